@@ -1,0 +1,1 @@
+"""What every layer of the engine shares: errors, notices, progress, threads and wording."""

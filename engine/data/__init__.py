@@ -1,0 +1,1 @@
+"""File to Dataset: reading, column kinds, profiles and recorded steps."""

@@ -1,0 +1,152 @@
+"""The sentences that tell a user what reading did to their file, each with its undo."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from engine.base.arrays import Ints
+from engine.base.notice import Fix, Notice
+from engine.base.words import agree, counted, listed, quoted
+from engine.data.dataset import places
+from engine.data.grid import Grid
+from engine.data.kinds import Finding
+from engine.data.layout import Layout
+from engine.data.scan import Scan
+
+MARK_NAMES = {".": "point", ",": "comma"}
+# With more columns affected than this, one notice covers them all.
+SEPARATE_NOTICES = 3
+
+
+def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterator[Notice]:
+    def filled(records: slice) -> list[int]:
+        return [record.line for record in grid.head[records] if "".join(record.cells).strip()]
+
+    word = grid.line_word
+    if len(grid.sheets) > 1:
+        others = [quoted(sheet) for sheet in grid.sheets if sheet != grid.found.sheet]
+        message = f"The table was read from {quoted(grid.found.sheet or '')}. The file also holds {listed(others)}."
+        yield Notice("sheet", (), message, serious=False)
+    if grid.names is not None:
+        return
+    if above := filled(slice(layout.first if layout.header is None else layout.header)):
+        message = f"Left out {counted(len(above), word)} above the table ({places(word, above)})."
+        yield Notice("title_rows", (), message, Fix("Start at the top", "header_line", (str(above[0]),)), False)
+    if layout.header is None:
+        if not asked_for_header:
+            message = f"The first {word} looks like data, not names, so the columns are column_1, column_2 and so on."
+            fix = Fix("Use it as names", "header_line", (str(grid.head[layout.first].line),))
+            yield Notice("no_header", (), message, fix, False)
+    elif below := filled(slice(layout.header + 1, layout.first)):
+        message = f"Left out {places(word, below)}, under the column names: it looks like units, not data."
+        yield Notice("unit_rows", (), message, Fix("Keep as data", "data_line", (str(below[0]),)))
+    if layout.row_names:
+        message = "The header has one name fewer than the rows have fields, so the first column was read as row names."
+        yield Notice("row_names", (), message)
+
+
+def row_notices(scan: Scan, word: str, width: int) -> Iterator[Notice]:
+    if scan.overlong:
+        count = len(scan.overlong)
+        start = f"{counted(count, 'row')} {agree(count, 'has', 'have')} more fields than the table's {width} columns"
+        start += f" ({places(word, scan.overlong)})"
+        if scan.kept_overlong:
+            yield Notice("malformed_rows", (), f"{start}. The extra fields were cut off.")
+        else:
+            message = f"{start} and {agree(count, 'was', 'were')} left out, since the cells may have shifted."
+            yield Notice("malformed_rows", (), message, Fix("Keep, without the extra fields", "keep_overlong"))
+    if scan.short:
+        count = len(scan.short)
+        yield Notice(
+            "malformed_rows",
+            (),
+            f"{counted(count, 'row')} {agree(count, 'has', 'have')} fewer fields than the table's {width} columns "
+            f"({places(word, scan.short)}). The last cells were read as missing.",
+        )
+    if len(scan.empty):
+        message = f"Left out {counted(len(scan.empty), 'empty row')} ({places(word, scan.empty)})."
+        yield Notice("empty_rows", (), message, Fix("Keep as missing", "keep_empty"), False)
+    if scan.footer:
+        first = next(cell for cell in scan.footer[0].cells if cell.strip())
+        where = places(word, [record.line for record in scan.footer])
+        message = f"Left out {where} at the end as a total or note ({quoted(first)})."
+        yield Notice("footer_rows", (), message, Fix("Keep as data", "keep_footer"), False)
+
+
+def name_notices(given: Sequence[str], names: Sequence[str], dropped: list[int], has_header: bool) -> Iterator[Notice]:
+    if dropped:
+        where = places("column", [at + 1 for at in dropped])
+        message = f"Left out {counted(len(dropped), 'empty column')} with no name ({where})."
+        yield Notice("empty_columns", (), message, Fix("Keep", "keep_empty"), False)
+    renamed = [at for at, pair in enumerate(zip(given, names, strict=True)) if pair[0] != pair[1] and at not in dropped]
+    if renamed and has_header:
+        changes = (f"column {at + 1} is {quoted(names[at])}" for at in renamed)
+        message = f"Names that were blank or repeated have been replaced: {listed(changes)}."
+        yield Notice("renamed_columns", tuple(names[at] for at in renamed), message, serious=not given[-1])
+
+
+def finding_notices(findings: Sequence[Finding], lines: Ints, word: str, decimal: str) -> Iterator[Notice]:
+    by_code: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_code[finding.code].append(finding)
+    for group in by_code.values():
+        for some in [group] if len(group) > SEPARATE_NOTICES else [[finding] for finding in group]:
+            yield _notice(some, lines, word, decimal)
+
+
+def _notice(findings: list[Finding], lines: Ints, word: str, decimal: str) -> Notice:
+    code, names = findings[0].code, tuple(finding.column for finding in findings)
+    distinct = list(dict.fromkeys(example for finding in findings for example in finding.examples))
+    examples = listed(map(quoted, distinct), 4)
+    columns = listed(names)
+    cells = counted(sum(len(finding.rows) for finding in findings), "cell")
+    where = "; ".join(f"{one.column}, {places(word, lines[one.rows], 3)}" for one in findings[:3] if len(one.rows))
+    if len(findings) > 3:
+        where += f"; {counted(len(findings) - 3, 'more column')}"
+    other = "," if decimal == "." else "."
+    message, fix, serious = {
+        "missing_marks": (
+            f"Read {examples} as missing in {cells} ({where}).",
+            Fix("Keep as labels", "keep_marks", names),
+            False,
+        ),
+        "missing_codes": (
+            f"Read your missing codes as missing in {cells} ({where}).",
+            Fix("Keep as values", "missing_codes"),
+            False,
+        ),
+        "declared_missing": (f"The file's own missing codes were read as missing in {cells} ({where}).", None, False),
+        "na_label": (
+            f"Kept “NA” as a label in {cells} ({where}), since the other labels are codes like it.",
+            Fix("Read as missing", "drop_marks", names),
+            False,
+        ),
+        "stray_text": (
+            f"Read {examples} as missing in {cells} ({where}): it does not fit the column's numbers or dates.",
+            Fix("Read the column as labels", "as_labels", names),
+            True,
+        ),
+        "units": (f"Read the numbers in {columns} as written, without {examples}.", None, False),
+        "case_merged": (
+            f"Merged spellings that differ only by letter case in {cells} ({where}): {listed(distinct, 4)}.",
+            Fix("Keep apart", "keep_case", names),
+            False,
+        ),
+        "case_kept": (
+            f"In {columns}, {examples} differ only by letter case. They were kept apart, as short codes often are.",
+            Fix("Merge", "merge_case", names),
+            False,
+        ),
+        "ambiguous_number": (
+            f"In {columns}, numbers such as {quoted(distinct[0] if distinct else '')} could have a decimal mark or a "
+            f"thousands mark. They were read with a decimal {MARK_NAMES[decimal]}.",
+            Fix(f"Use a decimal {MARK_NAMES[other]}", "decimal", (other,)),
+            True,
+        ),
+        "ambiguous_date": (
+            f"In {columns}, day and month cannot be told apart in dates such as "
+            f"{quoted(distinct[0] if distinct else '')}. They were read day first.",
+            Fix("Read month first", "date_order", ("mdy",)),
+            True,
+        ),
+    }[code]
+    return Notice(code, names, message, fix, serious)

@@ -1,0 +1,163 @@
+"""Source to Dataset."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from engine.base.errors import InputError
+from engine.base.pool import in_parallel
+from engine.base.progress import Progress, report
+from engine.data.cells import Cells, Guess
+from engine.data.dataset import Column, Dataset
+from engine.data.formats.container import open_grid
+from engine.data.grid import Grid, Record
+from engine.data.kinds import ColumnReader, Finding, Habits
+from engine.data.layout import Layout, find_layout, unique_names
+from engine.data.limits import MOST_COLUMNS
+from engine.data.marks import MARKS_AMONG_VALUES, tidied, tidied_name
+from engine.data.numbers import Numerals, among
+from engine.data.options import ReadOptions, Source
+from engine.data.read_notices import finding_notices, layout_notices, name_notices, row_notices
+from engine.data.scan import Scan, scan_rows
+
+Choice = TypeVar("Choice")
+GUESSED_CELLS = 20_000
+
+
+@np.errstate(all="ignore")
+def read_table(
+    source: Source | Path | str, options: ReadOptions | None = None, most_rows: int | None = None
+) -> Dataset:
+    """Read a table. `most_rows` stops early, for a preview."""
+    source = source if isinstance(source, Source) else Source.file(source)
+    options = options or ReadOptions()
+    grid = open_grid(source, options)
+    if grid.names is None:
+        layout = find_layout(source.name, grid.head, options)
+    else:
+        layout = Layout(None, 0, tuple(map(tidied_name, grid.names)))
+    if len(layout.names) > MOST_COLUMNS:
+        raise InputError(f"{source.name} has {len(layout.names):,} columns, over the limit of {MOST_COLUMNS:,}.")
+    names = unique_names(layout.names)
+    scan, readers, habits = _settled_columns(source.name, grid, layout, names, options, most_rows)
+    grid = replace(grid, batches=lambda _first, _width: iter(()))  # lets go of the file's bytes
+
+    report(Progress(f"Reading {source.name}", 0.9))
+    # Number columns share one array, so that a fit can take a block of many columns in one step.
+    slots = iter(np.empty((sum(reader.is_number for reader in readers), len(scan.lines))))
+    jobs = [(reader, next(slots) if reader.is_number else None) for reader in readers]
+    columns = list(in_parallel(lambda job: _finished(job[0], habits, job[1]), jobs))
+    findings = [finding for reader in readers for finding in reader.findings]
+    findings += [Finding("declared_missing", name, rows) for name, rows in grid.coded_missing.items()]
+    if grid.names is None and not (options.keep_footer or scan.footer or most_rows) and _ends_in_sums(columns):
+        scan.footer = [Record(int(scan.lines[-1]), [column.cell(-1) for column in columns])]
+        columns = [replace(column, values=column.values[:-1]) for column in columns]
+
+    is_void = [
+        not given and column.missing == len(column.values) for given, column in zip(layout.names, columns, strict=True)
+    ]
+    dropped = [] if options.keep_empty or all(is_void) else np.flatnonzero(is_void).tolist()
+    notices = (
+        *layout_notices(grid, layout, options.header_line is not None),
+        *row_notices(scan, grid.line_word, len(names)),
+        *name_notices(layout.names, names, dropped, layout.header is not None or grid.names is not None),
+        *finding_notices(findings, scan.lines, grid.line_word, habits.decimal),
+    )
+    found = replace(grid.found, decimal=habits.decimal)
+    if grid.names is None:
+        found = replace(found, header_line=0 if layout.header is None else grid.head[layout.header].line)
+    kept = tuple(column for at, column in enumerate(columns) if at not in dropped)
+    return Dataset(
+        source, kept, scan.lines[: len(kept[0].values)], grid.line_word, notices, options, found, grid.sheets
+    )
+
+
+def _finished(reader: ColumnReader, habits: Habits, store: np.ndarray | None) -> Column:
+    column = reader.read(habits, store)
+    reader.cells.pieces.clear()
+    reader.cells.numbers.clear()
+    _ = column.missing, column.extent  # counted now, while the column is in the processor's cache
+    return column
+
+
+def _settled_columns(
+    name: str, grid: Grid, layout: Layout, names: list[str], options: ReadOptions, most_rows: int | None
+) -> tuple[Scan, list[ColumnReader], Habits]:
+    guesses, first_evidence = _guesses(grid, layout, names, options)
+    scan = scan_rows(name, grid, layout, list(guesses), most_rows)
+
+    def reader_for(at: int, of: Scan) -> ColumnReader:
+        return ColumnReader(names[at], Cells(of.pieces[at]), options)
+
+    readers = list(in_parallel(lambda at: reader_for(at, scan), range(len(names))))
+    # Where later rows prove a guess wrong, the cells taken as numbers are read again as they were written.
+    wrong = [
+        at
+        for at, (reader, guess) in enumerate(zip(readers, guesses, strict=True))
+        if guess.numeric
+        and reader.cells.numbers
+        and (not reader.is_number or reader.evident_decimal() not in (None, options.decimal or guess.decimal))
+    ]
+    if wrong:
+        again = [Guess(False, None) if at in wrong else None for at in range(len(names))]
+        second = scan_rows(name, grid, layout, again, most_rows)
+        for at in wrong:
+            readers[at] = reader_for(at, second)
+    evident = _agreed([*first_evidence, *(reader.evident_decimal() for reader in readers)])
+    decimal = grid.found.decimal or evident or ("," if grid.found.separator == ";" and _has_commas(readers) else ".")
+    is_sure = bool(grid.found.decimal or evident) or grid.found.separator == ","
+    order = _agreed(reader.dates.evident_order() for reader in readers if reader.dates)
+    return scan, readers, Habits(decimal, is_sure, order)
+
+
+def _has_commas(readers: list[ColumnReader]) -> bool:
+    return any(
+        "," in cell for reader in readers if reader.is_number for cell in reader.cells.distinct[:100].to_pylist()
+    )
+
+
+def _agreed(choices: Iterable[Choice | None]) -> Choice | None:
+    distinct = set(choices) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _guesses(
+    grid: Grid, layout: Layout, names: list[str], options: ReadOptions
+) -> tuple[list[Guess], list[str | None]]:
+    """A guess for each column from the first rows, and the decimal mark that each shows there."""
+    rows = [record.cells for record in grid.head[layout.first :]][: max(GUESSED_CELLS // len(names), 10)]
+    flat = [cells[at] if at < len(cells) else "" for at in range(len(names)) for cells in rows]
+    cells = tidied(pa.array(flat, pa.string()))
+    numerals, shape = Numerals.of(cells), (len(names), len(rows))
+    words = (~numerals.possible & ~among(cells, ("", *MARKS_AMONG_VALUES))).reshape(shape).sum(axis=1)
+    numeric = 10 * words < numerals.possible.reshape(shape).sum(axis=1)
+    point, comma = (numerals.valid[mark].reshape(shape) for mark in ".,")
+    evidence = [
+        None if not is_numeric or points == commas else "." if points > commas else ","
+        for is_numeric, points, commas in zip(numeric, point.sum(axis=1), comma.sum(axis=1), strict=True)
+    ]
+    usual = grid.found.decimal or ("." if grid.found.separator == "," and "," not in evidence else None)
+    as_written = {*options.as_labels, *options.keep_marks}
+    guesses = [
+        Guess(bool(is_numeric) and name not in as_written, options.decimal or mark or usual)
+        for name, is_numeric, mark in zip(names, numeric, evidence, strict=True)
+    ]
+    return guesses, evidence
+
+
+def _ends_in_sums(columns: list[Column]) -> bool:
+    """Whether the last row is a total with no label: blank but for the sums of the rows above."""
+    filled = [column for column in columns if column.cell(-1)]
+    return (
+        len(columns[0].values) > 5
+        and 0 < len(filled) < len(columns) + (len(filled) > 2)
+        and all(
+            column.kind == "number" and np.isclose(np.nansum(column.values[:-1]), column.values[-1])
+            for column in filled
+        )
+        and any(np.count_nonzero(np.nan_to_num(column.values[:-1])) > 2 for column in filled)
+    )

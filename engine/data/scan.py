@@ -1,0 +1,101 @@
+"""One pass over a grid's rows: leave out what is not data, and keep the rest as pieces of columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.base.arrays import Ints, Mask
+from engine.base.errors import InputError
+from engine.base.pool import in_parallel
+from engine.base.progress import Progress, report
+from engine.data.cells import NO_ROWS, Guess, Piece, piece_of
+from engine.data.grid import Batch, Grid, Record
+from engine.data.layout import FOOTER_ROWS, Layout, footer_length
+from engine.data.marks import PADDING
+
+
+@dataclass
+class Scan:
+    """`lines` are those of the rows kept; the other lists hold the lines of rows that were not plain data."""
+
+    pieces: list[list[Piece]]
+    kept_overlong: bool
+    lines: Ints = field(default_factory=lambda: NO_ROWS)
+    empty: Ints = field(default_factory=lambda: NO_ROWS)
+    short: list[int] = field(default_factory=list)
+    overlong: list[int] = field(default_factory=list)
+    footer: list[Record] = field(default_factory=list)
+
+
+def scan_rows(name: str, grid: Grid, layout: Layout, guesses: list[Guess | None], most_rows: int | None) -> Scan:
+    """Columns whose guess is None are passed over."""
+    scan = Scan([[] for _ in guesses], grid.found.keep_overlong)
+
+    def compacted(batch: Batch) -> tuple[Batch, list[Piece | None]]:
+        pieces = [guess and piece_of(cells, guess) for cells, guess in zip(batch.columns, guesses, strict=True)]
+        return replace(batch, columns=[]), pieces
+
+    lines = []
+    for batch, pieces in in_parallel(compacted, _data_batches(grid, layout, scan, most_rows)):
+        report(Progress(f"Reading {name}", 0.1 + 0.8 * batch.done))
+        lines.append(batch.lines.astype(np.int32))
+        for column, piece in zip(scan.pieces, pieces, strict=True):
+            column += [] if piece is None else [piece]
+    if not lines:
+        raise InputError(f"{name} has column names but no rows under them.")
+    scan.lines = np.concatenate(lines)
+    in_footer = {record.line for record in scan.footer}
+    scan.short = [line for line in scan.short if line not in in_footer]
+    return scan
+
+
+def _data_batches(grid: Grid, layout: Layout, scan: Scan, most_rows: int | None) -> Iterator[Batch]:
+    held: list[Batch] = []  # the end of the file may be a footer, so the latest rows wait
+    empty = [NO_ROWS]
+    is_sheet = grid.names is None
+    for batch in grid.batches(layout.first, len(layout.names)):
+        unwanted = np.zeros(len(batch.lines), bool)
+        if is_sheet and not grid.found.keep_empty:
+            unwanted = _empty_rows(batch)
+            empty.append(batch.lines[unwanted])
+        if batch.overlong and not scan.kept_overlong:
+            unwanted = unwanted | np.isin(batch.lines, batch.overlong)
+        scan.short += batch.short
+        scan.overlong += batch.overlong
+        if most_rows is not None:
+            unwanted[most_rows:] = True
+        if unwanted.any():
+            kept = pa.array(~unwanted)
+            batch = Batch([cells.filter(kept) for cells in batch.columns], batch.lines[~unwanted], batch.done)
+        if len(batch.lines) >= FOOTER_ROWS:
+            yield from held
+            held = []
+        held += [batch] if len(batch.lines) else []
+        if most_rows is not None and (batch.done < 1 or len(unwanted) > most_rows):
+            is_sheet = False
+            break
+    scan.empty = np.concatenate(empty)
+    if held and is_sheet and not grid.found.keep_footer:
+        tail = [record for batch in held for record in _last_records(batch)][-FOOTER_ROWS:]
+        scan.footer = tail[len(tail) - footer_length(grid.head[layout.first :], tail, set(scan.short)) :]
+    for batch in held:
+        rows = int(np.searchsorted(batch.lines, scan.footer[0].line)) if scan.footer else len(batch.lines)
+        if rows:
+            yield Batch([cells[:rows] for cells in batch.columns], batch.lines[:rows], batch.done)
+
+
+def _empty_rows(batch: Batch) -> Mask:
+    empty = np.ones(len(batch.lines), bool)
+    for cells in batch.columns:
+        empty &= pc.binary_length(pc.utf8_trim(cells, PADDING)).to_numpy() == 0
+        if not empty.any():
+            break
+    return empty
+
+
+def _last_records(batch: Batch) -> list[Record]:
+    rows = zip(*(cells[-FOOTER_ROWS:].to_pylist() for cells in batch.columns), strict=True)
+    return [Record(int(line), cells) for line, cells in zip(batch.lines[-FOOTER_ROWS:], rows, strict=True)]

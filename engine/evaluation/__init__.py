@@ -1,0 +1,1 @@
+"""Probabilities to performance: the threshold table, cut-off goals, curves and diagnostics."""

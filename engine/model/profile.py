@@ -1,0 +1,127 @@
+"""Refits under a constraint: profile-likelihood intervals and likelihood-ratio tests.
+
+A Firth fit keeps the full model's penalty throughout (Heinze and Schemper 2002).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.base.arrays import Floats
+from engine.base.maths import critical_z, normal_p
+from engine.base.progress import Progress, report
+from engine.model.firth import penalised
+from engine.model.fitting import Fit
+from engine.model.inference import Contrast, Estimate, Inference
+from engine.model.likelihood import Point
+from engine.model.solvers import Iterate, constrained_step, quasi_newton, settled
+
+MOST_ROOT_STEPS = 60
+MOST_STEPS = 500
+# The last correction is added to the limit, which leaves an error near the square of this.
+LAST_CORRECTION = 2e-3
+SETTLED_DECREMENT = 1e-7
+# Profiling by default stops at about this many arithmetic steps: some twenty seconds' worth.
+AFFORDABLE_WORK = 4e9
+# With a standard error under this, profile and Wald limits of a log odds ratio differ by under 0.06.
+THIN_STANDARD_ERROR = 0.3
+
+
+class Profiler:
+    def __init__(self, fitted: Fit) -> None:
+        assert fitted.solution.curvature is not None
+        self.fit, self.curvature = fitted, fitted.solution.curvature
+        likelihood = fitted.likelihood
+        self.objective = penalised(likelihood) if fitted.model.method == "firth" else likelihood.gradient_at
+        self.best = self.objective(fitted.solution.parameters)
+
+    @cached_property
+    def _to_model(self) -> Floats:
+        return self.fit.likelihood.to_model(np.eye(self.fit.likelihood.size))
+
+    def combination(self, contrast: Contrast) -> Floats:
+        """The contrast on the solver's parameters."""
+        combination: Floats = self._to_model[:, [at for at, _ in contrast]] @ np.array(
+            [weight for _, weight in contrast]
+        )
+        return combination
+
+    def deviance_without(self, contrasts: Sequence[Contrast]) -> float:
+        """Twice the rise in loss when every one of the contrasts is held at zero."""
+        fixed = np.array([self.combination(contrast) for contrast in contrasts])
+
+        def held_at_zero(parameters: Floats) -> Point:
+            return self.objective(parameters + constrained_step(self.curvature, fixed, -fixed @ parameters))
+
+        point = held_at_zero(self.best.parameters)
+        if not point.loss - self.best.penalty < self.fit.likelihood.null_loss:
+            point = min(
+                held_at_zero(self.fit.likelihood.start()), point, key=lambda each: np.nan_to_num(each.loss, nan=np.inf)
+            )
+        iterate, _ = settled(
+            quasi_newton(self.objective, point, self.curvature, MOST_STEPS, fixed), SETTLED_DECREMENT / 100
+        )
+        return self._deviance(iterate)
+
+    def _deviance(self, iterate: Iterate) -> float:
+        return max(2 * (iterate.point.loss - self.best.loss) - iterate.decrement, 0.0)
+
+    def estimate(self, contrast: Contrast, wald: Estimate, level: float) -> Estimate:
+        assert wald.value is not None
+        assert wald.se is not None
+        unit = self.combination(contrast)[None] / wald.se
+        low, high = (wald.value + side * wald.se * self._reach(side * unit, critical_z(level)) for side in (-1, 1))
+        return replace(
+            wald, low=low, high=high, p=normal_p(math.sqrt(self.deviance_without([contrast]))), is_profiled=True
+        )
+
+    def _reach(self, unit: Floats, z: float) -> float:
+        """How many standard errors along `unit` the root of the deviance reaches z: Newton's method in a bracket."""
+        inside, outside, reached, distance = 0.0, math.inf, 0.0, z
+        parameters, response = self.best.parameters, constrained_step(self.curvature, unit, np.ones(1))
+        for _ in range(MOST_ROOT_STEPS):
+            point = self.objective(parameters + (distance - reached) * response)
+            if not point.loss - self.best.loss < 50 * z * z:
+                distance = (distance + reached) / 2
+                continue
+            for iterate in quasi_newton(self.objective, point, self.curvature, MOST_STEPS, unit):
+                root = math.sqrt(self._deviance(iterate))
+                if iterate.decrement < max(SETTLED_DECREMENT, 1e-2 * min((root - z) ** 2, 1)):
+                    break
+            parameters, reached = iterate.end, distance
+            response = constrained_step(iterate.curvature, unit, np.ones(1))
+            slope = float(iterate.point.gradient @ response)
+            correction = (z - root) * root / slope if slope > 0 else math.inf
+            if abs(correction) < LAST_CORRECTION:
+                return distance + correction
+            inside, outside = (distance, outside) if root < z else (inside, distance)
+            distance = min(distance + correction, 3 * distance)
+            if not inside < distance < outside:
+                distance = (inside + min(outside, 3 * reached)) / 2
+        return reached if outside < math.inf else math.inf
+
+
+def profile_estimates(
+    fitted: Fit, contrasts: Sequence[Contrast], level: float, every_one: bool
+) -> dict[Contrast, Estimate]:
+    """Unless `every_one` is asked for, a large model profiles only its thinnest estimates, where Wald's fail."""
+    profiler, inference = Profiler(fitted), Inference(fitted.model, level)
+    chosen = {contrast: inference.wald(contrast) for contrast in contrasts}
+    design, size = fitted.likelihood.design, fitted.likelihood.size
+    work = design.rows * (
+        60 + design.shape.dense**2 / 25 + 8 * len(design.codes) * (design.shape.dense + len(design.codes)) / 3
+    )
+    affordable = max(int(AFFORDABLE_WORK / (work + size**3 / 10) / 2), 2)
+    if not every_one and len(chosen) > affordable:
+        scales = np.tile(design.scales, len(fitted.model.coefficients))
+        spreads = {c: (wald.se or 0) * scales[c[0][0]] for c, wald in chosen.items() if c[0][0] % design.terms}
+        thin = sorted((c for c in spreads if spreads[c] > THIN_STANDARD_ERROR), key=lambda c: -spreads[c])
+        chosen = {contrast: chosen[contrast] for contrast in thin[:affordable]}
+    profiles = {}
+    for done, (contrast, wald) in enumerate(chosen.items()):
+        report(Progress("Profiling the intervals", done / len(chosen)))
+        profiles[contrast] = profiler.estimate(contrast, wald, level)
+    return profiles

@@ -1,0 +1,1 @@
+"""What leaves the engine: tables for people, JSON, projects, scored files, formulas and reports."""

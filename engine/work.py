@@ -1,0 +1,166 @@
+"""A user's work as one value: the table, the steps on it, and every choice about the model."""
+
+from dataclasses import dataclass, field, replace
+
+from engine.base.errors import InputError
+from engine.base.notice import Fix
+from engine.base.words import listed
+from engine.data.dataset import Dataset
+from engine.data.options import ReadOptions
+from engine.data.profile import objection_to
+from engine.data.reading import read_table
+from engine.data.steps import ChangeKind, MakeClasses, MergeLevels, Step, apply_steps
+from engine.evaluation.goals import Decision
+from engine.model.defaults import class_column, classes_of, default_features, resolved, target_problem
+from engine.model.spec import Spec, Training, Validation
+
+
+@dataclass(frozen=True)
+class Work:
+    table: Dataset
+    """As read."""
+    dataset: Dataset
+    """After the steps."""
+    steps: tuple[Step, ...] = ()
+    spec: Spec | None = None
+    decision: Decision = field(default_factory=Decision)
+    units: tuple[tuple[str, float], ...] = ()
+    """Features whose odds ratios the user wants per some other amount."""
+
+    @staticmethod
+    def on(table: Dataset, steps: tuple[Step, ...] = ()) -> "Work":
+        return Work(table, _profiled(apply_steps(table, steps)), steps)
+
+    def made_from(self, name: str) -> tuple[str, ...]:
+        """The columns that `name` was made from, or that were made from it or its source."""
+        made = [step for step in self.steps if isinstance(step, MakeClasses)]
+        sources = {name, *(step.condition.column for step in made if step.name == name)}
+        return tuple(sources - {name} | {step.name for step in made if step.condition.column in sources} - {name})
+
+    def with_target(self, target: str) -> "Work":
+        """Settings carry over, and so do the ticked features, once the user has a model."""
+        earlier = self.spec or Spec(target)
+        spec = replace(earlier, target=target, event=None, baseline=None, ordered=(), trials=None)
+        spec = _without_role(spec, target)
+        usual = default_features(self.dataset, spec, self.made_from(target))
+        was_usual = self.spec is None or earlier.features == default_features(
+            self.dataset, earlier, self.made_from(earlier.target)
+        )
+        features = (
+            usual if was_usual else tuple(n for n in earlier.features if n not in (target, *self.made_from(target)))
+        )
+        return replace(self, decision=Decision()).with_spec(spec.with_features(features or usual))
+
+    def with_spec(self, spec: Spec) -> "Work":
+        """A spec that cannot be resolved is kept as it is: training then says what is wrong with it."""
+        spec = spec.without(*spec.roles)
+        try:
+            spec = resolved(self.dataset, spec)
+            if len(classes_of(self.dataset, spec).labels) > 2 and spec.training.loss == "squared":
+                spec = replace(spec, training=replace(spec.training, loss="log"))
+        except InputError:
+            pass
+        return replace(self, spec=spec)
+
+    def with_steps(self, steps: tuple[Step, ...]) -> "Work":
+        if steps[:-1] == self.steps and steps:
+            return self._on(self.table, steps, apply_steps(self.dataset, steps[-1:]))
+        return self._on(self.table, steps, apply_steps(self.table, steps))
+
+    def with_kind(self, change: ChangeKind) -> "Work":
+        """Changing a kind back takes the earlier change away, instead of adding another."""
+        touching = [step for step in self.steps if getattr(step, "column", None) == change.column]
+        if touching and isinstance(touching[-1], ChangeKind):
+            return self.with_steps(tuple(s for s in self.steps if s is not touching[-1])).with_kind(change)
+        return self if self.dataset[change.column].kind == change.kind else self.with_steps((*self.steps, change))
+
+    def reread(self, options: ReadOptions) -> "Work":
+        """Steps that no longer apply, because their column is gone, are dropped."""
+        dataset = table = read_table(self.table.source, options)
+        steps: list[Step] = []
+        for step in self.steps:
+            try:
+                dataset = apply_steps(dataset, [step])
+                steps.append(step)
+            except InputError:
+                continue
+        return self._on(table, tuple(steps), dataset)
+
+    def _on(self, table: Dataset, steps: tuple[Step, ...], dataset: Dataset) -> "Work":
+        work = replace(self, table=table, steps=steps, dataset=_profiled(dataset), spec=None)
+        return work.with_spec(_fitted_to(dataset, self.spec)) if self.spec and self.spec.target in dataset else work
+
+    def fixed(self, fix: Fix) -> "Work":
+        values, spec = fix.values, self.spec
+        if spec is None or fix.remedy not in ("remove_features", "merge_levels", "exact_fit", "automatic_rate"):
+            return self.reread(_fixed_options(self.table.options, fix))
+        if fix.remedy == "merge_levels":
+            name, *levels = values
+            into = " or ".join(sorted(levels)) if len(levels) == 2 else f"Other ({listed(sorted(levels), 2)})"
+            return self.with_steps((*self.steps, MergeLevels(name, tuple(levels), into)))
+        if fix.remedy == "remove_features":
+            return self.with_spec(spec.without(*values))
+        if fix.remedy == "exact_fit":
+            return self.with_spec(replace(spec, training=Training(), method="auto"))
+        return self.with_spec(replace(spec, training=replace(spec.training, learning_rate=None)))
+
+
+def _profiled(dataset: Dataset) -> Dataset:
+    """Works out now, off the window's thread, what the sidebar will ask about every column."""
+    for column in dataset.columns:
+        objection_to(column)
+        if column.kind == "category":
+            _ = column.level_counts
+    return dataset
+
+
+def _without_role(spec: Spec, name: str) -> Spec:
+    validation = Validation() if spec.validation.split_column == name else spec.validation
+    return replace(spec, weights=None if spec.weights == name else spec.weights, validation=validation)
+
+
+def _fitted_to(dataset: Dataset, spec: Spec) -> Spec:
+    """The spec less whatever names a column, kind or level that the table no longer has."""
+
+    def of_kind(*kinds: str) -> set[str]:
+        return {column.name for column in dataset.columns if column.kind in kinds}
+
+    numbers, target = of_kind("number"), dataset[spec.target]
+    for name in set(spec.roles) - set(dataset.by_name):
+        spec = _without_role(spec, name)
+    spec = replace(
+        spec.with_features(tuple(name for name in spec.features if name in of_kind("number", "category"))),
+        references=tuple(
+            (name, level) for name, level in spec.references if name in dataset and level in dataset[name].levels
+        ),
+        splines=tuple(name for name in spec.splines if name in numbers),
+        logs=tuple(name for name in spec.logs if name in numbers),
+        weights=spec.weights if spec.weights in numbers else None,
+        trials=spec.trials if spec.trials in numbers and target.name in numbers else None,
+    )
+    if spec.trials or target_problem(target):
+        return spec
+    try:
+        labels = classes_of(dataset, spec).labels
+    except InputError:
+        labels = class_column(target).levels
+    return replace(
+        spec,
+        event=spec.event if spec.event in labels and len(labels) == 2 else None,
+        baseline=spec.baseline if spec.baseline in labels else None,
+        ordered=tuple(label for label in spec.ordered if label in labels)
+        if set(labels) <= set(spec.ordered) and len(labels) > 2
+        else (),
+    )
+
+
+def _fixed_options(options: ReadOptions, fix: Fix) -> ReadOptions:
+    current = getattr(options, fix.remedy)
+    value: object
+    if isinstance(current, bool):
+        value = True
+    elif isinstance(current, tuple):
+        value = (*current, *fix.values) if fix.values else ()
+    else:
+        value = int(fix.values[0]) if fix.remedy.endswith("_line") else fix.values[0]
+    return replace(options, **{fix.remedy: value})  # type: ignore[arg-type]

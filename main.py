@@ -1,0 +1,29 @@
+"""Logit Lab's entry point. It hands over to the command line or the window."""
+
+import sys
+from pathlib import Path
+
+COMMANDS = ("inspect", "fit", "predict", "report", "-h", "--help", "--version")
+
+
+def main() -> int:
+    # Installed, this file sits in a package with `gui` and `engine`, whose plain names would collide in site-packages.
+    sys.path.insert(0, str(Path(__file__).resolve().parent))
+    words = sys.argv[1:]
+    if words and (words[0] in COMMANDS or len(words) > 1 or words[0].startswith("--")):
+        from engine.cli import run
+
+        return run(words, _write_report)
+    from gui.app import launch
+
+    return launch(words[0] if words else None)
+
+
+def _write_report(project: Path, output: Path) -> None:
+    from gui.report import report_on_project
+
+    report_on_project(project, output)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
