@@ -17,7 +17,7 @@ from engine.base.maths import quantiles
 from engine.base.notice import Notice
 from engine.base.pool import single_blas_thread
 from engine.base.progress import Progress, quietly, report, watching
-from engine.base.words import agree, counted
+from engine.base.words import agree, counted, quoted
 from engine.data.dataset import Dataset
 from engine.evaluation.curves import Summary, summarise
 from engine.evaluation.goals import Decision, best_cutoff, cutoff_band
@@ -102,6 +102,7 @@ class Result:
     def effects(self) -> list[Effect]:
         return readable_effects(self.model, self.quartiles)
 
+    @cached_property
     def first_inference(self) -> Inference:
         """What can be said before `infer` has run."""
         return Inference(self.model, self.spec.level, None if self.intervals == "profile" else {})
@@ -117,6 +118,8 @@ def _computing() -> Iterator[None]:
 def train(dataset: Dataset, spec: Spec, resume: Checkpoint | None = None) -> Result:
     started = time.perf_counter()
     spec = resolved(dataset, spec)
+    if not spec.features:
+        raise InputError(f"There are no features to predict {quoted(spec.target)} from. Choose at least one.")
     rows, notices = select_rows(dataset, spec)
     if reason := conflict(spec, len(rows.classes)):
         raise InputError(reason)
@@ -196,7 +199,7 @@ def _out_of_fold(result: Result, validation: Validation) -> Scores:
     return Scores.joined(parts)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Reading:
     """An evaluation seen through a decision: one class's tables at the real event rate, and the goal's cut-off."""
 

@@ -84,7 +84,9 @@ def _parser(write_report: ReportWriter) -> argparse.ArgumentParser:
 
 
 def _opened(arguments: Arguments) -> Work:
-    return Work.on(read_table(arguments.file, options.read_options_from(arguments)), tuple(arguments.steps))
+    is_saved = bool(getattr(arguments, "save", None))
+    table = read_table(arguments.file, options.read_options_from(arguments), with_digest=is_saved)
+    return Work.on(table, tuple(arguments.steps))
 
 
 def _show(parts: Iterable[Table | str], notices: Sequence[Notice]) -> None:

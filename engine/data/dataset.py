@@ -80,6 +80,8 @@ class Dataset:
     found: ReadOptions = field(default_factory=ReadOptions)
     """The same, with what the reader decided filled in."""
     sheets: tuple[str, ...] = ()
+    digest: str = ""
+    """The SHA-256 of the file, if it was asked for."""
     kept: Mask | None = None
     """The rows that pass the filters. A mask spares a copy of the table."""
 

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from engine.base.arrays import Floats, Ints, Mask
 from engine.data.cells import NO_ROWS, Cells
-from engine.data.dataset import Column, code_type
+from engine.data.dataset import Column
 from engine.data.dates import Dates, compact_dates
-from engine.data.levels import YES_NO_WORDS, case_is_noise, case_variants, relabelled
+from engine.data.levels import YES_NO_WORDS, case_is_noise, case_variants, in_text_order, relabelled
 from engine.data.limits import MOST_LEVELS
 from engine.data.marks import MARKS, MARKS_AMONG_VALUES
 from engine.data.numbers import CODE, Numerals, among, matches
@@ -202,8 +202,7 @@ class ColumnReader:
         return spelling
 
     def _text_column(self, kept: Mask) -> Column:
-        texts = self.cells.distinct.filter(pa.array(kept))
-        order = pc.sort_indices(pc.utf8_lower(texts)).to_numpy()
-        codes = np.full(len(kept), -1, code_type(len(texts)))
-        codes[np.flatnonzero(kept)[order]] = np.arange(len(texts))
-        return Column(self.name, "text", self.cells.spread(codes), texts=texts.take(order))
+        ranks, texts = in_text_order(self.cells.distinct.filter(pa.array(kept)))
+        codes = np.full(len(kept), -1, ranks.dtype)
+        codes[kept] = ranks
+        return Column(self.name, "text", self.cells.spread(codes), texts=texts)

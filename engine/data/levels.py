@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.base.arrays import Ints
+from engine.base.arrays import Arrow, Ints
 from engine.base.errors import InputError
 from engine.base.words import label_of, listed, quoted
 from engine.data.dataset import Column, code_type, date_text
@@ -24,6 +24,14 @@ def in_level_order(labels: Iterable[str]) -> tuple[str, ...]:
     if all(BARE_NUMBER.fullmatch(label) for label in labels):
         return tuple(sorted(labels, key=lambda label: (float(label), label)))
     return tuple(sorted(labels, key=lambda label: (label.casefold(), label)))
+
+
+def in_text_order(texts: Arrow) -> tuple[Ints, Arrow]:
+    """Each distinct text's rank, and the texts by rank."""
+    order = pc.sort_indices(pc.utf8_lower(texts)).to_numpy()
+    ranks = np.empty(len(texts), code_type(len(texts)))
+    ranks[order] = np.arange(len(texts))
+    return ranks, texts.take(order)
 
 
 def case_variants(counts: dict[str, int]) -> list[list[str]]:

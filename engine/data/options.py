@@ -1,8 +1,8 @@
 """Where a table comes from, and the user's say in how it is read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -48,6 +48,15 @@ class ReadOptions:
     drop_marks: tuple[str, ...] = ()
     as_labels: tuple[str, ...] = ()
 
+    def naming(self, columns: list[str]) -> "ReadOptions":
+        """With each column named as the file spells it, whatever its letter case here."""
+        spelling = {name.casefold(): name for name in columns} | {name: name for name in columns}
+        changes: dict[str, Any] = {
+            option: tuple(spelling.get(name) or spelling.get(name.casefold(), name) for name in getattr(self, option))
+            for option in ("keep_case", "merge_case", "keep_marks", "drop_marks", "as_labels")
+        }
+        return replace(self, **changes)
+
     def codes_for(self, column: str) -> tuple[str, ...]:
         pairs = (code.rpartition("=") for code in self.missing_codes)
-        return tuple(code.strip() for name, _, code in pairs if name.strip() in ("", column))
+        return tuple(code.strip() for name, _, code in pairs if name.strip().casefold() in ("", column.casefold()))

@@ -1,19 +1,20 @@
 """Source to Dataset."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
+from engine.base.arrays import Arrow
 from engine.base.errors import InputError
 from engine.base.pool import in_parallel
 from engine.base.progress import Progress, report
 from engine.data.cells import Cells, Guess
 from engine.data.dataset import Column, Dataset
-from engine.data.formats.container import open_grid
+from engine.data.formats.container import digest_of, open_grid
 from engine.data.grid import Grid, Record
 from engine.data.kinds import ColumnReader, Finding, Habits
 from engine.data.layout import Layout, find_layout, unique_names
@@ -28,13 +29,32 @@ Choice = TypeVar("Choice")
 GUESSED_CELLS = 20_000
 
 
-@np.errstate(all="ignore")
+@dataclass(frozen=True)
+class Written:
+    """A table's cells as they were written, which scoring hands back unchanged."""
+
+    columns: list[Arrow]
+    overlong: list[int]
+
+
 def read_table(
-    source: Source | Path | str, options: ReadOptions | None = None, most_rows: int | None = None
+    source: Source | Path | str,
+    options: ReadOptions | None = None,
+    most_rows: int | None = None,
+    with_digest: bool = True,
 ) -> Dataset:
-    """Read a table. `most_rows` stops early, for a preview."""
+    """`most_rows` stops early, for a preview."""
     source = source if isinstance(source, Source) else Source.file(source)
-    options = options or ReadOptions()
+    dataset, _ = _read(source, options or ReadOptions(), most_rows, False)
+    return replace(dataset, digest=digest_of(source)) if with_digest and not most_rows else dataset
+
+
+def read_with_cells(source: Source, options: ReadOptions) -> tuple[Dataset, Written]:
+    return _read(source, options, None, True)
+
+
+@np.errstate(all="ignore")
+def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cells: bool) -> tuple[Dataset, Written]:
     grid = open_grid(source, options)
     if grid.names is None:
         layout = find_layout(source.name, grid.head, options)
@@ -43,7 +63,8 @@ def read_table(
     if len(layout.names) > MOST_COLUMNS:
         raise InputError(f"{source.name} has {len(layout.names):,} columns, over the limit of {MOST_COLUMNS:,}.")
     names = unique_names(layout.names)
-    scan, readers, habits = _settled_columns(source.name, grid, layout, names, options, most_rows)
+    options = options.naming(names)
+    scan, readers, habits = _settled_columns(source.name, grid, layout, names, options, most_rows, keeps_cells)
     grid = replace(grid, batches=lambda _first, _width: iter(()))  # lets go of the file's bytes
 
     report(Progress(f"Reading {source.name}", 0.9))
@@ -71,9 +92,14 @@ def read_table(
     if grid.names is None:
         found = replace(found, header_line=0 if layout.header is None else grid.head[layout.header].line)
     kept = tuple(column for at, column in enumerate(columns) if at not in dropped)
-    return Dataset(
-        source, kept, scan.lines[: len(kept[0].values)], grid.line_word, notices, options, found, grid.sheets
-    )
+    lines = scan.lines[: len(kept[0].values)]
+    cells = [
+        pa.chunked_array(pieces)[: len(lines)]
+        for at, pieces in enumerate(zip(*scan.cells, strict=True))
+        if at not in dropped
+    ]
+    dataset = Dataset(source, kept, lines, grid.line_word, notices, options, found, grid.sheets)
+    return dataset, Written(cells, scan.overlong)
 
 
 def _finished(reader: ColumnReader, habits: Habits, store: np.ndarray | None) -> Column:
@@ -85,10 +111,16 @@ def _finished(reader: ColumnReader, habits: Habits, store: np.ndarray | None) ->
 
 
 def _settled_columns(
-    name: str, grid: Grid, layout: Layout, names: list[str], options: ReadOptions, most_rows: int | None
+    name: str,
+    grid: Grid,
+    layout: Layout,
+    names: list[str],
+    options: ReadOptions,
+    most_rows: int | None,
+    keeps_cells: bool,
 ) -> tuple[Scan, list[ColumnReader], Habits]:
     guesses, first_evidence = _guesses(grid, layout, names, options)
-    scan = scan_rows(name, grid, layout, list(guesses), most_rows)
+    scan = scan_rows(name, grid, layout, list(guesses), most_rows, keeps_cells)
 
     def reader_for(at: int, of: Scan) -> ColumnReader:
         return ColumnReader(names[at], Cells(of.pieces[at]), options)

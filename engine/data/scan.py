@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.base.arrays import Ints, Mask
+from engine.base.arrays import Arrow, Ints, Mask
 from engine.base.errors import InputError
 from engine.base.pool import in_parallel
 from engine.base.progress import Progress, report
@@ -28,19 +28,24 @@ class Scan:
     short: list[int] = field(default_factory=list)
     overlong: list[int] = field(default_factory=list)
     footer: list[Record] = field(default_factory=list)
+    cells: list[list[Arrow]] = field(default_factory=list)
+    """Each batch's columns as written, if they were asked for."""
 
 
-def scan_rows(name: str, grid: Grid, layout: Layout, guesses: list[Guess | None], most_rows: int | None) -> Scan:
+def scan_rows(
+    name: str, grid: Grid, layout: Layout, guesses: list[Guess | None], most_rows: int | None, keeps_cells: bool = False
+) -> Scan:
     """Columns whose guess is None are passed over."""
     scan = Scan([[] for _ in guesses], grid.found.keep_overlong)
 
     def compacted(batch: Batch) -> tuple[Batch, list[Piece | None]]:
         pieces = [guess and piece_of(cells, guess) for cells, guess in zip(batch.columns, guesses, strict=True)]
-        return replace(batch, columns=[]), pieces
+        return batch if keeps_cells else replace(batch, columns=[]), pieces
 
     lines = []
     for batch, pieces in in_parallel(compacted, _data_batches(grid, layout, scan, most_rows)):
         report(Progress(f"Reading {name}", 0.1 + 0.8 * batch.done))
+        scan.cells.append(batch.columns)
         lines.append(batch.lines.astype(np.int32))
         for column, piece in zip(scan.pieces, pieces, strict=True):
             column += [] if piece is None else [piece]

@@ -67,7 +67,7 @@ class Condition:
             if dates.evident_order() is None and dates.ambiguous().any():
                 numbers[:] = np.nan
         else:
-            numbers = _numbers_in(cells)
+            numbers = numbers_in(cells)
         if np.isnan(numbers).any():
             kind = "a date such as 2024-01-31" if column.kind == "date" else "a number"
             raise InputError(f"Compare {quoted(self.column)} with {kind}, not {quoted(', '.join(self.values))}.")
@@ -82,11 +82,14 @@ class ChangeKind:
     def __str__(self) -> str:
         return f"Use {self.column} as {'text' if self.kind == 'text' else 'a ' + self.kind}"
 
-    def apply(self, dataset: Dataset) -> Dataset:
+    def apply(self, dataset: Dataset, is_lenient: bool = False) -> Dataset:
+        """Leniently, text that cannot be converted becomes missing: scoring then reports it on its row."""
         column = dataset[self.column]
-        return dataset if column.kind == self.kind else _with_column(dataset, self._converted(column, dataset))
+        return (
+            dataset if column.kind == self.kind else with_column(dataset, self._converted(column, dataset, is_lenient))
+        )
 
-    def _converted(self, column: Column, dataset: Dataset) -> Column:
+    def _converted(self, column: Column, dataset: Dataset, is_lenient: bool) -> Column:
         if self.kind == "category":
             return as_category(column)
         if self.kind == "text":
@@ -102,11 +105,11 @@ class ChangeKind:
             return Column(column.name, "date", serial if seconds is None else seconds)
         cells = column.texts if column.kind == "text" else pa.array(column.levels, pa.string())
         if self.kind == "number":
-            parsed = _numbers_in(cells)
+            parsed = numbers_in(cells)
         else:
             dates = Dates.of(cells)
             parsed = dates.seconds[dates.evident_order() or dataset.options.date_order or "dmy"]
-        if np.isnan(parsed).any():
+        if np.isnan(parsed).any() and not is_lenient:
             unread = np.flatnonzero(np.append(np.isnan(parsed), False)[column.values])
             raise InputError(
                 f"{quoted(column.name)} cannot be a {self.kind}: it holds {quoted(column.cell(unread[0]))} and other "
@@ -128,7 +131,7 @@ class MergeLevels:
         column = as_category(dataset[self.column])
         merged = {matching_level(column.levels, level) for level in self.levels}
         labels = [self.into if level in merged else level for level in column.levels]
-        return _with_column(dataset, relabelled(column.name, column.values, labels))
+        return with_column(dataset, relabelled(column.name, column.values, labels))
 
 
 @dataclass(frozen=True)
@@ -183,12 +186,12 @@ def apply_steps(dataset: Dataset, steps: Iterable[Step]) -> Dataset:
     return dataset
 
 
-def _numbers_in(cells: pa.Array) -> Floats:
+def numbers_in(cells: pa.Array) -> Floats:
     numerals = Numerals.of(cells)
     return numerals.values(numerals.evident_mark(np.ones(len(cells), int)) or ".")
 
 
-def _with_column(dataset: Dataset, new: Column) -> Dataset:
+def with_column(dataset: Dataset, new: Column) -> Dataset:
     return replace(dataset, columns=tuple(new if old.name == new.name else old for old in dataset.columns))
 
 

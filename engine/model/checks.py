@@ -9,6 +9,7 @@ from engine.base.notice import Fix, Notice
 from engine.base.words import agree, counted, figure, listed, quoted
 from engine.data.profile import objection_to
 from engine.model.culprits import Culprit, find_culprits
+from engine.model.descent import swings
 from engine.model.encoding import BLANK_LEVEL, Category
 from engine.model.fitting import Fit
 from engine.model.inference import variance_inflation
@@ -97,15 +98,12 @@ def _unfinished(fitted: Fit, spec: Spec) -> Iterator[Notice]:
     rate = f"The learning rate {figure(fitted.plan.rate)} is too high"
     automatic = Fix("Choose the rate for me", "automatic_rate") if spec.training.learning_rate else exact
     raw_units = "" if spec.training.standardize else " Without standardisation, large units need a far smaller rate."
-    late = losses[len(losses) // 2 :]
     if not losses[-1] <= losses[0]:
         message = (
             f"{rate}: each step overshoots, and the loss went from {figure(losses[0])} up to {figure(losses[-1])}."
         )
         yield Notice("diverged", (), message + raw_units, automatic)
-    elif (
-        spec.training.optimizer == "gradient" and not fitted.plan.batch and np.sum(np.diff(late) > 1e-9) > len(late) / 5
-    ):
+    elif spec.training.optimizer == "gradient" and not fitted.plan.batch and swings(losses):
         yield Notice(
             "not_converged", (), f"{rate}: the loss swings up and down instead of settling.{raw_units}", automatic
         )

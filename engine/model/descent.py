@@ -188,3 +188,9 @@ def _in_batches(likelihood: Likelihood, plan: Plan, position: Position) -> Itera
                 slopes = link.assess(linear, classes[some])[1]
                 position = _moved(position, (slopes @ weighted[some]).ravel() / linear.shape[1], plan)
                 yield position, None
+
+
+def swings(losses: Floats) -> bool:
+    """Whether the later losses of a run go up and down, as they do when plain descent overshoots."""
+    late = losses[len(losses) // 2 :]
+    return bool(np.count_nonzero(np.diff(late) > 1e-9) > len(late) / 5)

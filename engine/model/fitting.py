@@ -68,7 +68,7 @@ def fit(
         problem = pose(rows, spec, parent and parent.problem)
         likelihood = problem.likelihood
         monitor = None if held_out is None else partial(problem.on_other_rows, held_out)
-        recorder = Recorder(Course(likelihood, partial(problem.model_at, likelihood)), monitor)
+        recorder = Recorder(Course(problem, likelihood), monitor)
         if spec.training.descends:
             return _descend(problem, spec, recorder, parent, resume)
         if spec.penalty:
@@ -142,8 +142,7 @@ def _descend(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | Non
         steps = round(parent.position.step / parent.plan.steps_an_epoch * plan.steps_an_epoch)
         plan = replace(plan, most_steps=steps, stops_early=False)
     planned = None if plan.stops_early and optimum else plan.most_steps
-    model_at = partial(problem.model_at, likelihood)
-    recorder.begin(Course(likelihood, model_at, optimum, plan.rate, plan.steps_an_epoch, planned, bool(separation)))
+    recorder.begin(Course(problem, likelihood, optimum, plan.rate, plan.steps_an_epoch, planned, bool(separation)))
     recorder.restore(resume.states if resume else ())
     position = descent.descend(likelihood, plan, recorder, resume and resume.position)
     converged = optimum is not None and optimum.distance(position.parameters) < descent.CLOSE_ENOUGH_TO_REPORT

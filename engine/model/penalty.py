@@ -5,7 +5,6 @@ The objective is glmnet's (Friedman, Hastie and Tibshirani 2010).
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -55,7 +54,7 @@ def fit_penalised(problem: Problem, spec: Spec, recorder: Recorder) -> tuple[Lik
         strengths = _strengths(solver, spec.penalty)
         for stronger in strengths[strengths > strength][::3]:
             solver.solve(stronger, 1.0)
-    recorder.begin(Course(likelihood, partial(problem.model_at, likelihood)))
+    recorder.begin(Course(problem, likelihood))
     recorder.record(likelihood.gradient_at(likelihood.start()))
     converged = solver.solve(strength, AT_THE_END, recorder.record)
     return likelihood, Solution(solver.point.parameters, solver.point.loss, converged), path

@@ -115,8 +115,6 @@ def removal(spec: Spec, names: tuple[str, ...]) -> Fix | None:
 
 
 def _check_features(dataset: Dataset, spec: Spec) -> None:
-    if not spec.features:
-        raise InputError(f"There are no features to predict {quoted(spec.target)} from. Choose at least one.")
     for name in spec.features:
         column = dataset[name]
         if name in spec.roles:

@@ -9,6 +9,7 @@ from engine.base.arrays import Floats
 from engine.base.progress import report
 from engine.model.likelihood import Likelihood, Point
 from engine.model.model import Model
+from engine.model.problem import Problem
 
 # Every step is kept at first, and then ever fewer: about 1,900 of a million.
 STEPS_KEPT_IN_FULL = 200
@@ -42,13 +43,16 @@ class Optimum:
 class Course:
     """Announced when a run starts: all that is needed to make sense of its states."""
 
+    problem: Problem
     likelihood: Likelihood
-    model_at: Callable[[Floats], Model]
     optimum: Optimum | None = None
     learning_rate: float | None = None
     steps_an_epoch: int = 1
     planned_steps: int | None = None
     is_separated: bool = False
+
+    def model_at(self, parameters: Floats) -> Model:
+        return self.problem.model_at(self.likelihood, parameters)
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,9 @@ class Table:
         return Table(title, headings, tuple(Row(row, row[0].text) for row in cells), caption)
 
     def without_drawings(self) -> "Table":
-        kept = [at for at, heading in enumerate(self.headings) if heading.kind != "forest"]
+        return self.keeping([at for at, heading in enumerate(self.headings) if heading.kind != "forest"])
+
+    def keeping(self, kept: Sequence[int]) -> "Table":
         rows = tuple(replace(row, cells=tuple(row.cells[at] for at in kept)) for row in self.rows)
         return replace(self, headings=tuple(self.headings[at] for at in kept), rows=rows)
 

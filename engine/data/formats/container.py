@@ -1,6 +1,7 @@
 """Source to Grid: unpack it if it is packed, and tell its format by its first bytes."""
 
 import gzip
+import hashlib
 import io
 import zipfile
 import zlib
@@ -33,6 +34,16 @@ def open_grid(source: Source, options: ReadOptions) -> Grid:
     return grid if len(members) == 1 else replace(grid, sheets=members, found=replace(grid.found, sheet=member))
 
 
+def digest_of(source: Source) -> str:
+    digest = hashlib.sha256(source.content or b"")
+    if source.path is not None:
+        with source.path.open("rb") as file:
+            while piece := file.read(PIECE):
+                report()
+                digest.update(piece)
+    return digest.hexdigest()
+
+
 def _grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     # These readers are imported on demand: most files are text, and start-up is quicker without them.
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -54,7 +65,9 @@ def _grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
 def _unpacked(source: Source, options: ReadOptions) -> tuple[bytearray, tuple[str, ...], str | None]:
     """The table's bytes; for a zip archive, also its files and the one that was taken."""
     if source.path is None:
-        return bytearray(source.content or b""), (), None
+        if source.content is None:
+            raise InputError(f"{source.name} cannot be read again, since it came from no file.")
+        return bytearray(source.content), (), None
     try:
         with source.path.open("rb") as file:
             start = file.read(4)

@@ -1,0 +1,158 @@
+"""Models side by side. Figures of fit are compared only on the same rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis import Evaluation, Result
+from engine.base.words import fixed, listed, p_value
+from engine.data.steps import Step
+from engine.model.significance import ChiSquare
+from engine.output.descriptions import method_words, outcome_words, validation_words
+from engine.output.figures import number, share
+from engine.output.odds import OddsView, odds_table, unit_of
+from engine.model.inference import Inference
+from engine.output.table import Cell, Heading, Row, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    name: str
+    steps: tuple[Step, ...]
+    result: Result
+    inference: Inference
+    evaluation: Evaluation
+
+
+def obstacle(pin: Pin, other: Pin) -> str | None:
+    """Why the two models' figures of fit cannot be compared."""
+    first, second = pin.result.rows, other.result.rows
+    if (pin.result.spec.target, set(first.classes), first.size) != (
+        other.result.spec.target,
+        set(second.classes),
+        second.size,
+    ):
+        return f"{pin.name} predicts something else"
+    if not np.array_equal(first.weights_or_ones(), second.weights_or_ones()):
+        counts = f"{first.total:,.0f} against {second.total:,.0f}"
+        return f"{pin.name} learned from other rows ({counts}), because of blanks, filters or the hold-out"
+    recode = np.array([second.classes.index(label) for label in first.classes])
+    if not np.array_equal(recode[first.labels[first.used]], second.labels[first.used]):
+        return f"{pin.name} has other classes for these rows"
+    return None
+
+
+def nested_test(first: Pin, second: Pin) -> ChiSquare | None:
+    """The likelihood-ratio test, if one model is the other with terms added."""
+    smaller, larger = sorted((first.result, second.result), key=lambda result: result.model.parameters)
+    if obstacle(first, second) or any(r.model.method != "ml" or not r.model.converged for r in (smaller, larger)):
+        return None
+    small, large = smaller.spec, larger.spec
+    is_nested = (
+        all(
+            name in large.features
+            and (name in small.logs) == (name in large.logs)
+            and np.array_equal(smaller.rows.columns[name].values, larger.rows.columns[name].values, equal_nan=True)
+            for name in small.features
+        )
+        and set(small.splines) <= set(large.splines)
+        and set(map(frozenset, small.interactions)) <= set(map(frozenset, large.interactions))
+        and small.ordered == large.ordered
+    )
+    df = larger.model.parameters - smaller.model.parameters
+    gain = larger.figures.log_likelihood - smaller.figures.log_likelihood
+    return ChiSquare(max(2 * gain, 0), df) if is_nested and df else None
+
+
+def fit_comparison(pins: Sequence[Pin]) -> Table:
+    """The last is the current model, with which the others are compared."""
+    current = pins[-1]
+    notes, columns = [], []
+    for pin in pins:
+        result, shown = pin.result, pin.evaluation.shown
+        reason = obstacle(pin, current)
+        cells = [
+            Cell(listed(result.spec.features, 3)),
+            Cell(method_words(result)),
+            number(result.rows.total, 0),
+            number(result.figures.parameters, 0),
+        ]
+        auc = float(np.mean([summary.auc for summary in shown.summaries.values()]))
+        figures = [
+            number(result.figures.log_likelihood, 2),
+            number(result.figures.aic, 2),
+            number(result.figures.bic, 2),
+        ]
+        scored = [Cell(shown.words), number(auc), number(shown.log_loss), share(shown.accuracy)]
+        if reason:
+            notes.append(f"Not compared: {reason}.")
+            figures = scored = [Cell("–")] * 4
+        elif not is_validated_alike(pin, current):
+            notes.append(
+                f"{pin.name} was validated by {validation_words(result.spec)}, on other rows, so those figures are not compared."
+            )
+            scored = [Cell("–")] * 4
+        if pin is not current and (test := nested_test(pin, current)):
+            notes.append(
+                f"{pin.name} and {current.name} are nested: likelihood-ratio χ² = {fixed(test.statistic, 2)} on {test.df} df, p {'= ' * (test.p >= 0.001)}{p_value(test.p)}."
+            )
+        elif pin is not current and not reason:
+            notes.append(
+                f"{pin.name} has no likelihood-ratio test against {current.name}: that needs two maximum-likelihood fits, one with added terms."
+            )
+        columns.append([*cells, *figures[:3], *scored])
+    names = [
+        "Features",
+        "Method",
+        "Rows",
+        "Parameters",
+        "Log-likelihood",
+        "AIC",
+        "BIC",
+        "Scored on",
+        "AUC",
+        "Log loss",
+        "Accuracy",
+    ]
+    rows = [[name, *cells] for name, cells in zip(names, zip(*columns, strict=True), strict=True)]
+    table = Table.of("Models", ["", *(pin.name for pin in pins)], rows, outcome_words(current.result.model))
+    return Table(table.title, table.headings, table.rows, table.caption, tuple(notes))
+
+
+def is_validated_alike(pin: Pin, other: Pin) -> bool:
+    first, second = (each.result.spec for each in (pin, other))
+    return not obstacle(pin, other) and (first.validation, first.seed) == (second.validation, second.seed)
+
+
+def odds_comparison(pins: Sequence[Pin], units: Mapping[str, float]) -> Table:
+    shared = {
+        name: unit_of(pin.result, name, units)
+        for pin in pins
+        for name, column in pin.result.rows.columns.items()
+        if not column.is_coded
+    }
+    headings = [Heading("Feature", "text"), Heading("Per")]
+    rows: dict[tuple[str, str], list[Cell]] = {}
+    for pin in pins:
+        table, start = odds_table(pin.result, pin.inference, OddsView(shared)), len(headings)
+        kept = [
+            at
+            for at, heading in enumerate(table.headings)
+            if heading.name == "Odds ratio" or heading.kind == "interval"
+        ]
+        is_other = outcome_words(pin.result.model) != outcome_words(pins[-1].result.model)
+        name = f"{pin.name} ({outcome_words(pin.result.model)})" if is_other else pin.name
+        headings += [
+            Heading(
+                table.headings[at].name,
+                table.headings[at].kind,
+                " · ".join(filter(None, [name, table.headings[at].group])),
+            )
+            for at in kept
+        ]
+        for row in table.rows[: len(pin.result.effects)]:
+            cells = rows.setdefault((row.cells[0].text, row.cells[1].text), list(row.cells[:2]))
+            cells += [Cell()] * (start - len(cells)) + [row.cells[at] for at in kept]
+    padded = (Row((*cells, *[Cell()] * (len(headings) - len(cells)))) for cells in rows.values())
+    return Table("Odds ratios", tuple(headings), tuple(padded), "side by side")

@@ -1,0 +1,249 @@
+"""Scoring a file: one output row for each input row, with its cells as they were written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.base.arrays import Arrow, Floats, Mask
+from engine.base.errors import InputError
+from engine.base.notice import Notice
+from engine.base.progress import Progress, report
+from engine.base.words import agree, counted, fixed, listed, quoted
+from engine.data.dataset import Column, Dataset
+from engine.data.layout import unique_names
+from engine.data.levels import as_category, matching_level
+from engine.data.marks import MARKS_AMONG_VALUES, tidied
+from engine.data.numbers import among
+from engine.data.options import ReadOptions, Source
+from engine.data.reading import Written, read_with_cells
+from engine.data.steps import ChangeKind, numbers_in, with_column
+from engine.evaluation.performance import Performance, Scores
+from engine.output import figures
+from engine.output.descriptions import catch_words
+from engine.output.scorer import Scorer, shares_of
+from engine.output.spreadsheet import column_cells, write_columns
+from engine.output.table import Cell, Table
+
+LARGE_DRIFT = 0.25
+FEWEST_ROWS_FOR_DRIFT = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    scorer: Scorer
+    name: str
+    names: list[str]
+    columns: list[Arrow]
+    """The input's, then the results."""
+    unscored: int
+    performance: Performance | None
+    drift: dict[str, float]
+    notices: tuple[Notice, ...]
+
+    @property
+    def account(self) -> str:
+        rows = len(self.columns[0])
+        left = f" The note column says why {self.unscored:,} could not be." * bool(self.unscored)
+        return f"Scored {rows - self.unscored:,} of {counted(rows, 'row')} in {self.name}.{left}"
+
+    def tables(self) -> list[Table]:
+        tables, performance, model = [], self.performance, self.scorer.model
+        if performance and model.kind == "binary":
+            counts = performance.tables[model.event].at(self.scorer.recipe.cutoff)
+            caption = f"{catch_words(counts, model.event)} AUC {fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
+            tables.append(figures.calls_table(counts, model.event, model.baseline, caption))
+        elif performance:
+            tables.append(figures.confusion_table(performance))
+        if self.drift:
+            rows: list[list[Cell | str]] = [[name, figures.number(index)] for name, index in self.drift.items()]
+            tables.append(
+                Table.of("Drift from the training rows", ["Feature", "Drift"], rows[:10], "population stability index")
+            )
+        return tables
+
+
+@np.errstate(all="ignore")
+def score_file(scorer: Scorer, path: Path, given: ReadOptions | None = None) -> Scored:
+    recipe, given = scorer.recipe, given or ReadOptions()
+    changes = {name: value for name, value in vars(given).items() if value != getattr(ReadOptions(), name)}
+    changes |= {
+        name: getattr(recipe.reading, name) + value for name, value in changes.items() if isinstance(value, tuple)
+    }
+    options = replace(recipe.reading, **changes | {"keep_overlong": True})
+    table, written = read_with_cells(Source.file(path), options)
+    second_look = options
+    # In a file of one column an empty line is a blank cell, and must keep its row.
+    if len(table.columns) == 1 and table.lines[-1] - table.lines[0] >= table.rows:
+        second_look = replace(second_look, keep_empty=True)
+    if any(notice.code == "ambiguous_number" for notice in table.notices) and table.found.separator == recipe.separator:
+        second_look = replace(second_look, decimal=recipe.decimal)
+    if second_look != options:
+        table, written = read_with_cells(Source.file(path), second_look)
+    cells = dict(zip(table.by_name, written.columns, strict=True))
+    dataset = _prepared(scorer, table, written)
+    shifted = np.isin(table.lines, written.overlong)
+    notices = tuple(
+        notice
+        for notice in table.notices
+        if notice.code in ("title_rows", "footer_rows", "unit_rows", "sheet")
+        or (notice.serious and not notice.code.startswith(("malformed", "stray")))
+    )
+    return _scored(scorer, dataset, cells, shifted, notices)
+
+
+@np.errstate(all="ignore")
+def score_dataset(scorer: Scorer, dataset: Dataset) -> Scored:
+    """The table that the model learned from, after its steps, with every row."""
+    cells = {column.name: column_cells(column) for column in dataset.columns}
+    return replace(_scored(scorer, dataset, cells, np.zeros(dataset.rows, bool), ()), performance=None, drift={})
+
+
+def write_scored(scored: Scored, path: Path, protected: Iterable[Path | None]) -> None:
+    write_columns(path, scored.names, scored.columns, protected)
+
+
+def _prepared(scorer: Scorer, table: Dataset, written: Written) -> Dataset:
+    """The columns in the kinds that the training file had, after the recorded steps."""
+    recipe, found = scorer.recipe, {}
+    for name, _ in recipe.columns:
+        try:
+            found[name] = table[name]
+        except InputError:
+            continue
+    if absent := [name for name in recipe.sources_of(list(scorer.model.encoding.by_name)) if name not in found]:
+        raise InputError(
+            f"{table.name} has no {agree(len(absent), 'column', 'columns')} {listed(map(quoted, absent), 20)}, which the model needs. "
+            f"Its columns are {listed(table.by_name, 12)}."
+        )
+    dataset = replace(table, columns=tuple(replace(column, name=name) for name, column in found.items()))
+    for name, kind in recipe.columns:
+        if name in found and found[name].kind == "date" and kind == "number":
+            # Numbers that happen to look like 20240131 are still numbers, and true dates are not.
+            cells = pc.cast(written.columns[table.columns.index(found[name])].combine_chunks(), pa.string())
+            dataset = with_column(dataset, Column(name, "number", numbers_in(tidied(pc.fill_null(cells, "")))))
+        elif name in found and kind != "text":
+            dataset = ChangeKind(name, kind).apply(dataset, is_lenient=True)
+    for step in recipe.steps:
+        if recipe.sources_of([getattr(step, "column", None) or getattr(step, "name", "")])[0] in found:
+            dataset = step.apply(dataset, is_lenient=True) if isinstance(step, ChangeKind) else step.apply(dataset)
+    return dataset
+
+
+def _scored(
+    scorer: Scorer, dataset: Dataset, cells: dict[str, Arrow], shifted: Mask, notices: tuple[Notice, ...]
+) -> Scored:
+    model, recipe = scorer.model, scorer.recipe
+    report(Progress("Scoring"))
+    chances = model.chances(model.linear(dataset.by_name) + recipe.log_odds_shift)
+    notes, is_unscored = _notes(scorer, dataset, cells, shifted)
+    is_unscored |= np.isnan(chances[0])
+    chances[:, is_unscored] = np.nan
+    if model.kind == "binary":
+        event = model.classes.index(model.event)
+        called = np.where(chances[event] >= recipe.cutoff, event, 1 - event)
+    else:
+        called = chances.argmax(axis=0)
+    results = [
+        *(pa.array(row, mask=is_unscored) for row in chances),
+        pa.array(model.classes).take(pa.array(called, mask=is_unscored)),
+        notes,
+    ]
+    # The results keep their documented names, so an input column of the same name gives way.
+    ours = [*(f"probability_{label}" for label in model.classes), "predicted", "note"]
+    names = [*unique_names([*ours, *cells])[len(ours) :], *ours]
+    drift = _drift(scorer, dataset)
+    if drifted := tuple(name for name, index in drift.items() if index > LARGE_DRIFT):
+        message = f"{listed(drifted)} {agree(len(drifted), 'has', 'have')} drifted far from the training rows, so the probabilities may be off."
+        notices = (Notice("drift", drifted, message), *notices)
+    performance = _performance(scorer, dataset, chances, ~is_unscored)
+    return Scored(
+        scorer, dataset.name, names, [*cells.values(), *results], int(is_unscored.sum()), performance, drift, notices
+    )
+
+
+def _notes(scorer: Scorer, dataset: Dataset, cells: dict[str, Arrow], shifted: Mask) -> tuple[Arrow, Mask]:
+    """Each row's reasons for having no score, and the rows that have any."""
+    encoding = scorer.model.encoding
+    faults = dict(encoding.faults(dataset.by_name))
+    folded = {name.casefold(): column for name, column in cells.items()}
+    reasons: list[tuple[Mask, Arrow]] = [(shifted, pa.repeat("the row has too many fields", int(shifted.sum())))]
+    for name, feature in encoding.by_name.items():
+        is_filled_number = getattr(feature, "fill", None) is not None and dataset[name].missing > 0
+        if name not in faults and not is_filled_number:
+            continue
+        suspect = faults.get(name, False) | (dataset[name].blanks() & is_filled_number)
+        source = scorer.recipe.sources_of([name])[0]
+        column = cells.get(source, folded.get(source.casefold()))
+        texts = pc.fill_null(pc.cast(column.filter(pa.array(suspect)), pa.string()), "")
+        texts = tidied(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
+        is_blank = (
+            among(texts, ("", *MARKS_AMONG_VALUES, *scorer.recipe.reading.codes_for(source)))
+            & dataset[name].blanks()[suspect]
+        )
+        problem = "is a level never seen in training" if dataset[name].is_coded else "is not a usable number"
+        words = pc.if_else(
+            pa.array(is_blank), f"{name} is blank", pc.binary_join_element_wise(f"{name}: “", texts, f"” {problem}", "")
+        )
+        if is_filled_number:  # a true blank takes the median, but a word does not
+            suspect[suspect.copy()], words = ~is_blank, words.filter(pa.array(~is_blank))
+        reasons.append((suspect, words))
+    is_unscored = np.logical_or.reduce([rows for rows, _ in reasons])
+    notes = pa.repeat("", int(is_unscored.sum()))
+    for rows, words in reasons:
+        here = rows[is_unscored]
+        spread = words.take(pa.array(np.cumsum(here) - 1, mask=~here))
+        notes = pc.coalesce(pc.binary_join_element_wise(notes, spread, "; "), notes)
+    return pc.utf8_slice_codeunits(notes, 2).take(pa.array(np.cumsum(is_unscored) - 1, mask=~is_unscored)), is_unscored
+
+
+def _drift(scorer: Scorer, dataset: Dataset) -> dict[str, float]:
+    indices = {}
+    for usual in scorer.recipe.training if dataset.rows >= FEWEST_ROWS_FOR_DRIFT else ():
+        report()
+        column = dataset[usual.name]
+        present = max(dataset.rows - column.missing, 1)
+        then, now = (
+            np.array(usual.shares),
+            shares_of(scorer.model.encoding.by_name[usual.name], column, usual.edges, None),
+        )
+        then, now = (np.maximum(shares, 0.5 / present) for shares in (then, now))
+        # Sampling alone gives about this much, which would flag every small file.
+        by_chance = 2 * (len(then) - 1) / present
+        indices[usual.name] = max(float((now - then) @ np.log(now / then)) - by_chance, 0.0)
+    return dict(sorted(indices.items(), key=lambda pair: -pair[1]))
+
+
+def _performance(scorer: Scorer, dataset: Dataset, chances: Floats, is_scored: Mask) -> Performance | None:
+    model, recipe = scorer.model, scorer.recipe
+    if model.target not in dataset or (recipe.trials and recipe.trials not in dataset):
+        return None
+    rows, target = np.arange(dataset.rows), dataset[model.target]
+    if recipe.trials:
+        weights = np.concatenate([dataset[recipe.trials].values - target.values, target.values])
+        rows, labels = np.tile(rows, 2), np.repeat([0, 1], dataset.rows)
+    else:
+        try:
+            target = as_category(target)
+        except InputError:
+            return None
+        known = [matching_level(model.classes, level) for level in target.levels]
+        labels = np.array([*(-1 if label is None else model.classes.index(label) for label in known), -1])[
+            target.values
+        ]
+        weights = (
+            dataset[recipe.weights].values if recipe.weights and recipe.weights in dataset else np.ones(dataset.rows)
+        )
+    usable = is_scored[rows] & (labels >= 0) & (weights > 0)
+    if not usable.any():
+        return None
+    scores = Scores(
+        rows[usable],
+        labels[usable],
+        chances[:, rows[usable]],
+        None if np.all(weights[usable] == 1) else weights[usable],
+    )
+    return Performance.of("new rows", model.classes, model.event, scores)
