@@ -78,6 +78,11 @@ class Result:
         return float(self.rows.class_counts[self.rows.classes.index(self.event)]) / self.rows.total
 
     @property
+    def is_at_least_loss(self) -> bool:
+        """Whether the fit ended at the optimum of the plain loss, as a penalised one never does."""
+        return self.model.converged and self.model.method in ("ml", "least_squares")
+
+    @property
     def intervals(self) -> Intervals:
         return _interval_method(self.model, self.spec)
 

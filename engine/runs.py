@@ -35,14 +35,13 @@ class Run:
         return 0.0 if fit.plan is None and fit.model.converged else None
 
 
-def share_a_loss(first: Result, second: Result) -> bool:
-    """Whether two runs minimise the same loss on the same rows and terms, so that their curves can overlay."""
+def share_a_loss(first: Spec, second: Spec) -> bool:
+    """Whether two runs on one table minimise the same loss on the same rows, so that their curves can overlay."""
 
-    def essence(result: Result) -> object:
-        spec = result.spec
+    def essence(spec: Spec) -> object:
         split = (spec.validation, spec.seed) if spec.validation.holds_out else spec.validation.split_column
-        terms = result.model.encoding.effects.keys(), spec.splines, spec.logs, spec.missing
-        return result.dataset, spec.target, spec.weights, spec.trials, spec.ordered, terms, split, spec.training.loss
+        terms = spec.features, spec.interactions, spec.splines, spec.logs, spec.missing
+        return spec.target, spec.weights, spec.trials, spec.ordered, terms, split, spec.training.loss
 
     return essence(first) == essence(second)
 
@@ -79,7 +78,10 @@ def sweep(dataset: Dataset, spec: Spec) -> list[Run]:
             "recommended" if run is best else "unstable" if _is_unstable(run) else "fine" if run in good else "too slow"
         )
 
-    return [replace(run, verdict=verdict(run)) for run in runs]
+    # Enough to tell the story: two slower rates, the best, and the fastest.
+    at = runs.index(best)
+    shown = sorted({max(at - 4, 0), max(at - 2, 0), at, len(runs) - 1})
+    return [replace(runs[each], verdict=verdict(runs[each])) for each in shown]
 
 
 def _is_unstable(run: Run) -> bool:

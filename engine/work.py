@@ -1,6 +1,7 @@
 """A user's work as one value: the table, the steps on it, and every choice about the model."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from engine.base.errors import InputError
 from engine.base.notice import Fix
@@ -11,7 +12,7 @@ from engine.data.profile import objection_to
 from engine.data.reading import read_table
 from engine.data.steps import ChangeKind, MakeClasses, MergeLevels, Step, apply_steps
 from engine.evaluation.goals import Decision
-from engine.model.defaults import class_column, classes_of, default_features, resolved, target_problem
+from engine.model.defaults import Classes, class_column, classes_of, default_features, resolved, target_problem
 from engine.model.spec import Spec, Training, Validation
 
 
@@ -30,6 +31,14 @@ class Work:
     @staticmethod
     def on(table: Dataset, steps: tuple[Step, ...] = ()) -> "Work":
         return Work(table, _profiled(apply_steps(table, steps)), steps)
+
+    @cached_property
+    def classes(self) -> Classes | None:
+        """None until there is a target that holds classes."""
+        try:
+            return self.spec and classes_of(self.dataset, self.spec)
+        except InputError:
+            return None
 
     def made_from(self, name: str) -> tuple[str, ...]:
         """The columns that `name` was made from, or that were made from it or its source."""
@@ -62,6 +71,31 @@ class Work:
             pass
         return replace(self, spec=spec)
 
+    def with_ticked(self, names: set[str], is_ticked: bool) -> "Work":
+        """Features stay in the table's order, however they were ticked."""
+        if self.spec is None:
+            return self
+        chosen = set(self.spec.features) | names if is_ticked else set(self.spec.features) - names
+        return self.with_spec(self.spec.with_features(tuple(name for name in self.dataset.by_name if name in chosen)))
+
+    def with_validation(self, validation: Validation) -> "Work":
+        return self._with_roles(replace(self.spec, validation=validation)) if self.spec else self
+
+    def with_counts(self, weights: str | None = None, trials: str | None = None) -> "Work":
+        if self.spec is None:
+            return self
+        spec = replace(self.spec, weights=weights, trials=trials)
+        return self._with_roles(
+            spec if trials == self.spec.trials else replace(spec, event=None, baseline=None, ordered=())
+        )
+
+    def _with_roles(self, spec: Spec) -> "Work":
+        """A column that has lost its other job is a feature again, if it would have started as one."""
+        assert self.spec is not None
+        freed = set(self.spec.roles) & set(default_features(self.dataset, spec, self.made_from(spec.target)))
+        work = self.with_spec(spec)
+        return work.with_ticked(freed, True) if freed else work
+
     def with_steps(self, steps: tuple[Step, ...]) -> "Work":
         if steps[:-1] == self.steps and steps:
             return self._on(self.table, steps, apply_steps(self.dataset, steps[-1:]))
@@ -92,7 +126,13 @@ class Work:
 
     def fixed(self, fix: Fix) -> "Work":
         values, spec = fix.values, self.spec
-        if spec is None or fix.remedy not in ("remove_features", "merge_levels", "exact_fit", "automatic_rate"):
+        if spec is None or fix.remedy not in (
+            "remove_features",
+            "merge_levels",
+            "exact_fit",
+            "profile_intervals",
+            "automatic_rate",
+        ):
             return self.reread(_fixed_options(self.table.options, fix))
         if fix.remedy == "merge_levels":
             name, *levels = values
@@ -100,6 +140,8 @@ class Work:
             return self.with_steps((*self.steps, MergeLevels(name, tuple(levels), into)))
         if fix.remedy == "remove_features":
             return self.with_spec(spec.without(*values))
+        if fix.remedy == "profile_intervals":
+            return self.with_spec(replace(spec, intervals="profile"))
         if fix.remedy == "exact_fit":
             return self.with_spec(replace(spec, training=Training(), method="auto"))
         return self.with_spec(replace(spec, training=replace(spec.training, learning_rate=None)))

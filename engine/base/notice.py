@@ -22,6 +22,7 @@ Remedy = Literal[
     "remove_features",
     "merge_levels",
     "exact_fit",
+    "profile_intervals",
     "automatic_rate",
 ]
 

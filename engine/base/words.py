@@ -54,9 +54,11 @@ def ratio(value: float | None) -> str:
     """An odds ratio: two decimals in the usual range, significant digits outside it."""
     if value is None or math.isnan(value):
         return ""
-    if 0.1 <= value < 100:
+    if 0.1 <= value < 10:
         return f"{value:.2f}"
-    return figure(value, 3) if 1e-3 <= value < 1e6 else f"{value:.2g}".replace("-", MINUS).replace("inf", "∞")
+    if 10 <= value < 1e6:
+        return f"{value:.1f}" if value < 100 else f"{value:,.0f}"
+    return "∞" if math.isinf(value) else "0" if value == 0 else f"{value:#.2g}".replace("-", MINUS)
 
 
 def p_value(value: float | None) -> str:

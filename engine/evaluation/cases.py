@@ -1,5 +1,6 @@
 """What a model says about made-up cases: their chances with intervals, and what moves them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -27,6 +28,22 @@ class Ground:
     ranges: dict[str, tuple[float, float]]
     whole: frozenset[str]
     """The numbers that are always whole."""
+
+    def value_at(self, name: str, share: float) -> float:
+        """A round value that far along the number's range."""
+        low, high = self.ranges[name]
+        decimals = 0 if name in self.whole or high == low else 2 - math.floor(math.log10(high - low))
+        return min(max(round(low + share * (high - low), decimals), low), high)
+
+    def completed(self, model: Model, own: Case) -> dict[str, float | str]:
+        """The typical case, with those of the user's own values that this model can take."""
+
+        def fits(feature: Feature, value: float | str | None) -> bool:
+            if isinstance(feature, Category):
+                return value in feature.levels
+            return isinstance(value, float | int) and (value > 0 or not feature.log)
+
+        return self.typical | {f.name: own[f.name] for f in model.encoding.features if fits(f, own.get(f.name))}
 
 
 def ground_of(problem: Problem) -> Ground:

@@ -82,19 +82,17 @@ class Curves:
     @staticmethod
     def of(table: Thresholds) -> "Curves":
         points = drawn_points(table)
-        total = table.events * table.event_weight + table.others
-        cutoffs = np.append(table.cutoff(0), table.adjusted(table.scores[points[1:] - 1]))
-        weight = table.event_weight / total
-        return Curves(cutoffs, table.tp[points] * weight, table.fp[points] / total, table.events * weight)
+        return Curves._from(table, points, np.append(table.cutoff(0), table.adjusted(table.scores[points[1:] - 1])))
 
     @staticmethod
-    def at(table: Thresholds, cutoff: float) -> "Curves":
-        """The one point of a cut-off."""
-        counts, total = table.at(cutoff), table.events * table.event_weight + table.others
+    def at(table: Thresholds, cutoffs: Floats) -> "Curves":
+        return Curves._from(table, table.indices(cutoffs), cutoffs)
+
+    @staticmethod
+    def _from(table: Thresholds, points: Ints, cutoffs: Floats) -> "Curves":
+        total = table.events * table.event_weight + table.others
         weight = table.event_weight / total
-        return Curves(
-            np.array([cutoff]), np.array([counts.tp * weight]), np.array([counts.fp / total]), table.events * weight
-        )
+        return Curves(cutoffs, table.tp[points] * weight, table.fp[points] / total, table.events * weight)
 
     def measure(self, name: str, costs: tuple[float, float] = (1, 1)) -> Floats:
         """`costs` are those of a false alarm and of a miss."""

@@ -18,7 +18,7 @@ from engine.model.model import Model
 from engine.model.trace import Course
 
 MOST_ROWS_DRAWN = 1_200
-MOST_SURFACE_ROWS = 3_000
+MOST_SURFACE_ROWS = 10_000
 PLANE_CELLS = 48
 SURFACE_CELLS = 33
 Span = tuple[float, float]
@@ -51,6 +51,15 @@ class Scene:
 
     def chances(self, model: Model) -> Floats:
         return model.chances(model.coefficients @ self.terms.T)
+
+    def accuracy(self, model: Model, cutoff: float) -> float:
+        chances, rows = self.chances(model), self.course.problem.rows
+        event = model.classes.index(model.event)
+        called = (
+            np.where(chances[event] >= cutoff, event, 1 - event) if model.kind == "binary" else chances.argmax(axis=0)
+        )
+        is_right = np.array([rows.classes.index(label) for label in model.classes])[called] == self.labels
+        return float(np.average(is_right, weights=None if rows.weights is None else rows.weights[self.drawn]))
 
     def log_odds(self, model: Model, label: str) -> Floats:
         log_odds: Floats = log_odds_against_the_rest(self.chances(model))[model.classes.index(label)]

@@ -13,6 +13,7 @@ from engine.model.descent import swings
 from engine.model.encoding import BLANK_LEVEL, Category
 from engine.model.fitting import Fit
 from engine.model.inference import variance_inflation
+from engine.model.model import Model
 from engine.model.rows import removal
 from engine.model.spec import Spec
 
@@ -80,6 +81,8 @@ def _separation(fitted: Fit, culprits: list[Culprit], spec: Spec) -> Iterator[No
         outcome = "Maximum likelihood has no finite answer, so the estimates that run to infinity are not shown."
     names = tuple(dict.fromkeys([*(culprit.column for culprit in culprits), *together]))
     fix = None if model.method == "firth" or spec.ordered else Fix("Use Firth's method", "exact_fit")
+    if model.method == "firth" and (spec.intervals or ("wald" if model.kind == "multinomial" else "profile")) == "wald":
+        outcome, fix = f"{outcome} Their Wald intervals are rough.", Fix("Use profile intervals", "profile_intervals")
     yield Notice("separation", names, f"The classes are separated: {'; '.join(facts)}. {outcome}", fix)
 
 
@@ -203,15 +206,15 @@ def _rare_levels(fitted: Fit) -> Iterator[Notice]:
         )
 
 
-def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
-    if fitted.is_separated or len(fitted.model.encoding.effects) < 2:
-        return
+def inflation_per_term(model: Model, spec: Spec) -> dict[str, float]:
+    """Comparable across features of any size. An interaction overlaps its own features by design, so they are left out."""
     interacting = {name for pair in spec.interactions for name in pair}
-    per_term = {
-        effect[0]: vif ** (1 / df)
-        for effect, (vif, df) in variance_inflation(fitted.model).items()
-        if not interacting & set(effect)
-    }
+    inflation = variance_inflation(model) if len(model.encoding.effects) > 1 else {}
+    return {effect[0]: vif ** (1 / df) for effect, (vif, df) in inflation.items() if not interacting & set(effect)}
+
+
+def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
+    per_term = {} if fitted.is_separated else inflation_per_term(fitted.model, spec)
     if names := tuple(sorted((n for n in per_term if per_term[n] > STRONG_INFLATION), key=lambda n: -per_term[n])):
         message = (
             f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features (variance inflation up to "

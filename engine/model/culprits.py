@@ -102,11 +102,8 @@ def _by_value(problem: Problem, name: str) -> Culprit | None:
     at, sign, edge = sides[int(np.argmax([count / totals[side[0]] for count, side in zip(beyond, sides, strict=True)]))]
     count = weights[sign * values > sign * edge].sum()
     decides_all = len(present) == 2 and count == totals[at]
-    leaks = (
-        len(present) == 2
-        and _is_beyond_chance(count, at, totals)
-        or decides_all
-        and totals.min() >= 3 * FEWEST_LEAKED_ROWS
+    leaks = (len(present) == 2 and _is_beyond_chance(count, at, totals)) or (
+        decides_all and totals.min() >= 3 * FEWEST_LEAKED_ROWS
     )
     where = f"{'above' if sign > 0 else 'below'} {figure(edge, 6)}"
     evidence = f"every row with {name} {where} ({counted(count, 'row')}) is {model.classes[at]}"

@@ -37,6 +37,9 @@ class Classes:
         return self.labels[0] if self.counts[0] < self.counts[1] else self.labels[1]
 
 
+_classes: WeakKeyDictionary[Dataset, dict[tuple[str, str | None], Classes]] = WeakKeyDictionary()
+
+
 def target_problem(column: Column) -> str | None:
     """Why the column cannot hold classes, judged quickly from its first rows."""
     name = quoted(column.name)
@@ -74,6 +77,13 @@ def classes_of(dataset: Dataset, spec: Spec) -> Classes:
     if spec.trials:
         events, trials = (np.nansum(dataset[name].values) for name in (spec.target, spec.trials))
         return Classes(TRIAL_CLASSES, (float(trials - events), float(events)))
+    known = _classes.setdefault(dataset, {})
+    if (spec.target, spec.weights) not in known:
+        known[spec.target, spec.weights] = _counted_classes(dataset, spec)
+    return known[spec.target, spec.weights]
+
+
+def _counted_classes(dataset: Dataset, spec: Spec) -> Classes:
     column = class_column(dataset[spec.target])
     counts: np.ndarray = column.level_counts
     if dataset.kept is not None or spec.weights:

@@ -9,6 +9,8 @@ from engine.model.block import Block
 from engine.model.fitting import Fit
 from engine.model.links import Softmax
 
+MOST_RANKED = 1_000
+
 
 @dataclass(frozen=True)
 class Influence:
@@ -17,6 +19,14 @@ class Influence:
     rows: Ints
     leverage: Floats
     cooks: Floats
+
+    def ranked(self) -> Ints:
+        """The rows worth drawing, by falling Cook's distance: the highest of either figure, and a sample of the rest."""
+        count = min(MOST_RANKED, len(self.rows))
+        highest = (np.argpartition(-values, count - 1)[:count] for values in (self.cooks, self.leverage))
+        chosen = np.unique(np.concatenate([*highest, np.linspace(0, len(self.rows) - 1, count).astype(int)]))
+        ranked: Ints = chosen[np.argsort(-self.cooks[chosen], kind="stable")]
+        return ranked
 
 
 def influence_of(fitted: Fit) -> Influence:

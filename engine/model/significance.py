@@ -109,9 +109,8 @@ def _against(fitted: Fit, smaller: Spec) -> ChiSquare:
 
 def bend_test(fitted: Fit, spec: Spec, name: str) -> ChiSquare | None:
     """A spline in the feature against a straight line, with the other features as they are."""
-    curved = replace(spec, splines=(*{*spec.splines, name},), logs=tuple(other for other in spec.logs if other != name))
     try:
-        other = _exact_refit(fitted, curved)
+        other = _exact_refit(fitted, spec.with_shape(name, is_spline=True))
     except InputError:
         return None
     bent = _bent_terms(other.model, name)

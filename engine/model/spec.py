@@ -92,5 +92,11 @@ class Spec:
     def without(self, *names: str) -> "Spec":
         return self.with_features(tuple(name for name in self.features if name not in names))
 
+    def with_shape(self, name: str, is_spline: bool = False, is_log: bool = False) -> "Spec":
+        def shaped(names: tuple[str, ...], is_wanted: bool) -> tuple[str, ...]:
+            return tuple(each for each in self.features if (is_wanted if each == name else each in names))
+
+        return replace(self, splines=shaped(self.splines, is_spline), logs=shaped(self.logs, is_log))
+
     def with_reference(self, feature: str, level: str) -> "Spec":
         return replace(self, references=tuple(sorted({**dict(self.references), feature: level}.items())))

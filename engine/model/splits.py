@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.base.errors import InputError
-from engine.base.words import quoted
-from engine.data.dataset import Dataset
+from engine.base.words import label_of, quoted
+from engine.data.dataset import Column, Dataset, date_text
 from engine.data.levels import as_category
 from engine.data.steps import Condition
 from engine.model.rows import Rows
@@ -94,3 +94,19 @@ def _split_counts(rows: Rows, shares: Floats, random: np.random.Generator) -> It
                 taken[of_class] = random.binomial(counts, min(quota / counts.sum(), 1.0))
         left -= taken
         yield taken.astype(float)
+
+
+def values_to_split_at(column: Column) -> tuple[str, ...]:
+    """A column's values, judged from a sample, if it has few enough to be folds."""
+    if column.is_coded:
+        return column.levels
+    sample = np.unique(column.values[:: len(column.values) // 5_000 + 1])
+    write = date_text if column.kind == "date" else label_of
+    return tuple(map(write, sample[~np.isnan(sample)])) if len(sample) <= MOST_FOLDS else ()
+
+
+def late_value(column: Column) -> str:
+    """A date or number that leaves about 30% of the rows after it."""
+    sample = column.values[:: len(column.values) // 5_000 + 1]
+    value = float(np.quantile(np.append(sample[~np.isnan(sample)], column.extent[0]), 0.7, method="lower"))
+    return date_text(value)[:10] if column.kind == "date" else label_of(value)

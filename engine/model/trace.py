@@ -51,6 +51,17 @@ class Course:
     planned_steps: int | None = None
     is_separated: bool = False
 
+    def shares_parameters(self, other: "Course") -> bool:
+        """Whether a weight means the same in both runs, so that their paths can be drawn together."""
+        ours, theirs = self.likelihood.design, other.likelihood.design
+        return self is other or (
+            self.problem.encoding == other.problem.encoding
+            and self.problem.rows.baseline == other.problem.rows.baseline
+            and self.likelihood.size == other.likelihood.size
+            and np.array_equal(ours.scales, theirs.scales)
+            and (ours.offsets is None) == (theirs.offsets is None)
+        )
+
     def model_at(self, parameters: Floats) -> Model:
         return self.problem.model_at(self.likelihood, parameters)
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis import Evaluation, Result
-from engine.base.words import fixed, listed, p_value
+from engine.base.words import listed
 from engine.data.steps import Step
+from engine.model.inference import Inference
 from engine.model.significance import ChiSquare
 from engine.output.descriptions import method_words, outcome_words, validation_words
 from engine.output.figures import number, share
 from engine.output.odds import OddsView, odds_table, unit_of
-from engine.model.inference import Inference
 from engine.output.table import Cell, Heading, Row, Table
+from engine.output.verdicts import chi_square_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +95,7 @@ def fit_comparison(pins: Sequence[Pin]) -> Table:
             )
             scored = [Cell("–")] * 4
         if pin is not current and (test := nested_test(pin, current)):
-            notes.append(
-                f"{pin.name} and {current.name} are nested: likelihood-ratio χ² = {fixed(test.statistic, 2)} on {test.df} df, p {'= ' * (test.p >= 0.001)}{p_value(test.p)}."
-            )
+            notes.append(f"{pin.name} and {current.name} are nested: likelihood-ratio {chi_square_words(test)}.")
         elif pin is not current and not reason:
             notes.append(
                 f"{pin.name} has no likelihood-ratio test against {current.name}: that needs two maximum-likelihood fits, one with added terms."

@@ -89,8 +89,9 @@ def validation_words(spec: Spec) -> str:
     }[validation.scheme]
 
 
-def catch_words(counts: Counts, label: str) -> str:
-    return f"Catches {counts.tp:,.0f} of {counts.tp + counts.fn:,.0f} {label}; {counted(counts.fp, 'false alarm')}."
+def catch_words(counts: Counts, target: str, label: str) -> str:
+    rows = label if label[:1].isalpha() else f"with {target} = {label}"
+    return f"Catches {counts.tp:,.0f} of {counts.tp + counts.fn:,.0f} {rows}; {counted(counts.fp, 'false alarm')}."
 
 
 def choice_words(result: Result, reading: Reading, decision: Decision) -> str:

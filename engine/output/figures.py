@@ -20,7 +20,7 @@ PROPORTIONS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
     "precision": "Precision",
-    "npv": "Negative predictive value",
+    "npv": "Neg. predictive value",
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "flagged": "Flagged",
@@ -125,7 +125,7 @@ def metrics_table(reading: Reading, cutoff: float, level: float) -> Table:
         )
     names = [
         "Figure",
-        evaluation.shown.words.removesuffix(" rows").capitalize(),
+        {"cross-validation": "Validated", "holdout": "Held out"}.get(evaluation.shown.origin, "Training"),
         f"{100 * level:.4g}% interval",
         "Training",
     ]
@@ -194,5 +194,7 @@ def performance_tables(result: Result, reading: Reading, cutoff: float) -> list[
     if len(evaluation.shown.classes) > 2:
         return [confusion_table(evaluation.shown), classes_table(evaluation)]
     counts = reading.table.at(cutoff)
-    calls = calls_table(counts, reading.focus, result.rows.baseline, catch_words(counts, reading.focus))
+    calls = calls_table(
+        counts, reading.focus, result.rows.baseline, catch_words(counts, result.spec.target, reading.focus)
+    )
     return [calls, metrics_table(reading, cutoff, result.spec.level)]

@@ -3,6 +3,7 @@
 Each gives NULL, None or an error for a blank or a level never seen, never the reference level's score.
 """
 
+import itertools
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -142,7 +143,7 @@ class Dialect(ABC):
 
         if model.is_ordered:
             below = ["0", *(f"1 / (1 + {exp_of_minus(each)})" for each in predictors), "1"]
-            return [f"{upper} - {lower}" for lower, upper in zip(below, below[1:], strict=False)]
+            return [f"{upper} - {lower}" for lower, upper in itertools.pairwise(below)]
         scores = ["0", *predictors]
         return [
             "1 / (1 + "

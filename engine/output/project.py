@@ -52,6 +52,7 @@ class Project:
     pins: tuple[Pin, ...] = ()
     runs: tuple[Run, ...] = ()
     path: Path | None = None
+    is_unsaved: bool = False
 
 
 @dataclass(frozen=True)

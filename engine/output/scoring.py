@@ -54,7 +54,7 @@ class Scored:
         tables, performance, model = [], self.performance, self.scorer.model
         if performance and model.kind == "binary":
             counts = performance.tables[model.event].at(self.scorer.recipe.cutoff)
-            caption = f"{catch_words(counts, model.event)} AUC {fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
+            caption = f"{catch_words(counts, model.target, model.event)} AUC {fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
             tables.append(figures.calls_table(counts, model.event, model.baseline, caption))
         elif performance:
             tables.append(figures.confusion_table(performance))

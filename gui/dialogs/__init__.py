@@ -1,0 +1,1 @@
+"""Dialogs, for the questions that must be answered."""

@@ -1,0 +1,49 @@
+"""What each statistic means, in a sentence, for tooltips."""
+
+import re
+
+MEANINGS = {
+    "Per": "The change in the feature that the odds ratio is for. Click a value to change it.",
+    "Odds ratio": "How many times the odds are multiplied. Above 1 the outcome is likelier, below 1 less likely. Bold where the interval excludes 1.",
+    "interval": "The range of values that the data are compatible with, at the chosen level of confidence.",
+    "forest": "The odds ratio and its interval on a log scale. The dotted line is 1: no effect.",
+    "p": "The chance of an estimate at least this far from no effect, if there truly were none.",
+    "Coefficient": "The change in log-odds for one unit of the feature, in the file's own units.",
+    "Std. error": "How much the coefficient would vary from sample to sample.",
+    "Sensitivity": "Of the rows that are events, the share called events. Also known as recall.",
+    "Specificity": "Of the rows that are not events, the share rightly called so.",
+    "Precision": "Of the rows called events, the share that are. Also known as positive predictive value.",
+    "Neg. predictive value": "Of the rows called non-events, the share that are.",
+    "Accuracy": "The share of all rows called rightly. With a rare event, compare it with always guessing the commonest class.",
+    "always": "The accuracy of ignoring the model and always guessing the commonest class.",
+    "Balanced accuracy": "The mean of sensitivity and specificity.",
+    "Flagged": "The share of all rows that are called events.",
+    "F1": "The harmonic mean of sensitivity and precision.",
+    "MCC": "Matthews' correlation between the calls and the truth: 1 is perfect, 0 is chance.",
+    "AUC": "The chance that a random event scores above a random non-event: 0.5 is a coin toss, 1 is perfect.",
+    "KS": "The widest gap between the share of events and the share of non-events above any cut-off.",
+    "Average precision": "The area under the precision-recall curve. Chance gives the event rate.",
+    "Brier score": "The mean squared gap between the probability and what happened. Lower is better.",
+    "Log loss": "The mean of −log(probability given to what happened). Lower is better.",
+    "Training": "The same figure on the rows that the model learned from. If it is much better, the model overfits.",
+    "Log-likelihood": "The log of the probability that the model gives the training rows. Nearer zero is better.",
+    "Log-likelihood with no features": "The same for a model that knows only how common each class is.",
+    "Parameters": "How many coefficients were estimated.",
+    "AIC": "Fit with a charge of 2 for each parameter. On the same rows, lower is better.",
+    "BIC": "Fit with a charge of log(rows) for each parameter. On the same rows, lower is better.",
+    "McFadden R²": "The share of the no-feature model's log-likelihood that the features remove. 0.2 is already good.",
+    "Nagelkerke R²": "A likelihood-based R², rescaled so that a perfect model gives 1.",
+    "Tjur R²": "The events' mean probability less the non-events'.",
+    "χ²": "Twice the log-likelihood lost when the effect is left out.",
+    "df": "Degrees of freedom: how many parameters the test leaves out.",
+    "GVIF": "Generalised variance inflation: how much overlap with other features widens this one's uncertainty. 1 is none.",
+    "Association": "How much of the target this column explains alone, from 0 to 1 (Cramér's V on binned values, corrected for chance).",
+    "Final loss": "The mean loss over all training rows at the run's last step.",
+    "Distance": "How far the run ended from the exact answer, in standard errors.",
+    "Time": "Seconds of computing, without pauses or pacing.",
+    "Drift": "The population stability index: under 0.1 is stable, and over 0.25 is a large shift from the training rows.",
+}
+
+
+def meaning(name: str) -> str:
+    return MEANINGS.get("interval" if re.fullmatch(r"[\d.]+% interval", name) else name, "")

@@ -1,0 +1,99 @@
+"""How well the model does on unseen rows, and where the cut-off should go."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QStackedWidget
+
+from engine.base.words import percent
+from engine.output.figures import classes_table, metrics_table
+from gui.document import Document
+from gui.panels.compare import ComparePanel
+from gui.panels.confusion import ConfusionPanel
+from gui.panels.curves import CalibrationPanel, CutoffCurves, RankingCurves
+from gui.panels.cutoff import CutoffPanel
+from gui.tables.view import TableView
+from gui.view import View
+from gui.widgets.inputs import NumberField
+from gui.widgets.layout import GAP, boxed, column, row, tabs
+from gui.widgets.text import Label, tip
+
+CLASSES_TAB = 4
+
+
+class ClassesPanel(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table = TableView("Figures for each class")
+        self.panel = self.card("By class", self.table, lambda: self.table.chosen())
+        self.setLayout(row((ConfusionPanel(document), 2), (self.panel, 3), spacing=GAP))
+
+    def refresh(self) -> None:
+        evaluation = self.document.evaluation
+        self.panel.dim(self.document.is_stale or evaluation is None)
+        if evaluation and len(evaluation.shown.classes) > 2 and self.memo.is_new("classes", evaluation):
+            table = classes_table(evaluation)
+            self.table.show_table(table)
+            self.panel.footer.say(table.caption[0].upper() + table.caption[1:])
+
+
+class EvaluatePage(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.cutoff = CutoffPanel(document, with_figures=False)
+        self.metrics = TableView("Performance figures", is_sortable=False)
+        self.event_rate = NumberField("Real event rate, %", self._set_event_rate, (0.0001, 99.9999), "as sampled")
+        self.event_rate.setToolTip(
+            tip("If the sample has more events than the real world, enter the real share. Odds ratios do not change.")
+        )
+        self._rate_row = boxed(row((Label("Real event rate, %", "muted"), 1), self.event_rate))
+        self._metrics_card = self.card(
+            "Figures", column((self.metrics, 1), self._rate_row), lambda: self.metrics.chosen()
+        )
+        self.compare = ComparePanel(document)
+        self.panels = {
+            "ROC, precision": RankingCurves(document, "roc", "precision"),
+            "Gains, lift": RankingCurves(document, "gains", "lift"),
+            "Metrics, cost": CutoffCurves(document, "metrics", "cost"),
+            "Calibration, decision": boxed(
+                row((CalibrationPanel(document), 1), (CutoffCurves(document, "decision"), 1), spacing=GAP)
+            ),
+            "Classes": ClassesPanel(document),
+            "Compare models": self.compare,
+        }
+        self.tabs, stack = tabs("Views of performance", list(self.panels)), QStackedWidget()
+        for panel in self.panels.values():
+            stack.addWidget(panel)
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.tabs.currentChanged.connect(self.refresh_if_visible)
+        left = column((self.cutoff, 6), (stack, 5), spacing=GAP)
+        self.setLayout(
+            column(row(self.tabs, None), (row((left, 12), (self._metrics_card, 8), spacing=GAP), 1), spacing=6)
+        )
+
+    def _set_event_rate(self, rate: float | None) -> None:
+        self.document.edit_decision(
+            "Set the real event rate", lambda decision: replace(decision, event_rate=rate and rate / 100)
+        )
+
+    def refresh(self) -> None:
+        document, work = self.document, self.document.work
+        assert work is not None
+        result, reading = document.result, document.reading
+        classes = len(result.rows.classes) if result else 0
+        for part in (self.cutoff, self._metrics_card):
+            part.setVisible(self.tabs.currentIndex() < CLASSES_TAB)
+        if self.memo.is_new("controls", result, work.decision.event_rate):
+            self.tabs.setTabVisible(CLASSES_TAB, classes > 2)
+            self._rate_row.setVisible(classes == 2)
+            self.event_rate.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 20)
+            self.event_rate.setPlaceholderText(f"as sampled: {percent(result.event_rate)}" if result else "as sampled")
+            self.event_rate.put(work.decision.event_rate and 100 * work.decision.event_rate)
+        self._metrics_card.dim(result is not None and (document.is_stale or reading is None))
+        if result is None:
+            self.memo.forget("metrics")
+            self.metrics.say("The figures appear here once there is a model.")
+            self._metrics_card.subtitle.clear()
+        elif reading and self.memo.is_new("metrics", reading, document.cutoff):
+            table = metrics_table(reading, document.cutoff, result.spec.level)
+            self.metrics.show_table(table)
+            self._metrics_card.subtitle.setText(table.caption.partition(" · ")[0])

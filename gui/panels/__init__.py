@@ -1,0 +1,1 @@
+"""Parts that more than one page shows. They read the Document and edit it."""

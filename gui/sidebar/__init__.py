@@ -1,0 +1,1 @@
+"""The sidebar: every choice that defines the model."""

@@ -1,0 +1,1 @@
+"""Small general widgets. None of them sees the Document."""
