@@ -173,7 +173,8 @@ def validate(result: Result, assessed: Evaluation | None = None) -> Evaluation:
     notices = []
     if scores.unscored:
         message = (
-            f"{counted(scores.unscored, 'row')} could not be scored in validation and {agree(scores.unscored, 'is', 'are')} "
+            f"{counted(scores.unscored, 'row')} could not be scored in validation and "
+            f"{agree(scores.unscored, 'is', 'are')} "
             "left out of its figures: the rows that were learned from lack a level, or a second class."
         )
         notices.append(Notice("rows_unscored", (), message, serious=scores.unscored > 0.01 * result.rows.total))

@@ -36,7 +36,7 @@ class Work:
     def classes(self) -> Classes | None:
         """None until there is a target that holds classes."""
         try:
-            return self.spec and classes_of(self.dataset, self.spec)
+            return classes_of(self.dataset, self.spec) if self.spec else None
         except InputError:
             return None
 

@@ -56,7 +56,10 @@ def _why_no_window() -> str | None:
             ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
     except (ImportError, OSError) as error:
         packages = " ".join((FOLDER / "debian-packages.txt").read_text(encoding="utf-8").split())
-        return f"Qt needs a system library that is missing ({error}).\nOn Debian or Ubuntu, run:\n\n    sudo apt-get install {packages}\n"
+        return (
+            f"Qt needs a system library that is missing ({error}).\nOn Debian or Ubuntu, "
+            f"run:\n\n    sudo apt-get install {packages}\n"
+        )
     return None
 
 

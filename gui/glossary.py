@@ -4,7 +4,10 @@ import re
 
 MEANINGS = {
     "Per": "The change in the feature that the odds ratio is for. Click a value to change it.",
-    "Odds ratio": "How many times the odds are multiplied. Above 1 the outcome is likelier, below 1 less likely. Bold where the interval excludes 1.",
+    "Odds ratio": (
+        "How many times the odds are multiplied. Above 1 the outcome is likelier, below 1 less likely. "
+        "Bold where the interval excludes 1."
+    ),
     "interval": "The range of values that the data are compatible with, at the chosen level of confidence.",
     "forest": "The odds ratio and its interval on a log scale. The dotted line is 1: no effect.",
     "p": "The chance of an estimate at least this far from no effect, if there truly were none.",
@@ -14,7 +17,9 @@ MEANINGS = {
     "Specificity": "Of the rows that are not events, the share rightly called so.",
     "Precision": "Of the rows called events, the share that are. Also known as positive predictive value.",
     "Neg. predictive value": "Of the rows called non-events, the share that are.",
-    "Accuracy": "The share of all rows called rightly. With a rare event, compare it with always guessing the commonest class.",
+    "Accuracy": (
+        "The share of all rows called rightly. With a rare event, compare it with always guessing the commonest class."
+    ),
     "always": "The accuracy of ignoring the model and always guessing the commonest class.",
     "Balanced accuracy": "The mean of sensitivity and specificity.",
     "Flagged": "The share of all rows that are called events.",
@@ -36,12 +41,19 @@ MEANINGS = {
     "Tjur R²": "The events' mean probability less the non-events'.",
     "χ²": "Twice the log-likelihood lost when the effect is left out.",
     "df": "Degrees of freedom: how many parameters the test leaves out.",
-    "GVIF": "Generalised variance inflation: how much overlap with other features widens this one's uncertainty. 1 is none.",
-    "Association": "How much of the target this column explains alone, from 0 to 1 (Cramér's V on binned values, corrected for chance).",
+    "GVIF": (
+        "Generalised variance inflation: how much overlap with other features widens this one's uncertainty. 1 is none."
+    ),
+    "Association": (
+        "How much of the target this column explains alone, from 0 to 1 (Cramér's V on binned values, "
+        "corrected for chance)."
+    ),
     "Final loss": "The mean loss over all training rows at the run's last step.",
     "Distance": "How far the run ended from the exact answer, in standard errors.",
     "Time": "Seconds of computing, without pauses or pacing.",
-    "Drift": "The population stability index: under 0.1 is stable, and over 0.25 is a large shift from the training rows.",
+    "Drift": (
+        "The population stability index: under 0.1 is stable, and over 0.25 is a large shift from the training rows."
+    ),
 }
 
 

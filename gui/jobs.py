@@ -35,7 +35,10 @@ def explain(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough free memory for this. Close other programs, or use fewer rows or features."
     log.error("Unexpected error", exc_info=error)
-    return f"Something unexpected went wrong ({type(error).__name__}: {error}). Your work is still open; Help > Show log has the details."
+    return (
+        f"Something unexpected went wrong ({type(error).__name__}: {error}). Your work is still open; "
+        "Help > Show log has the details."
+    )
 
 
 class Jobs(QObject):

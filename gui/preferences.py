@@ -1,5 +1,6 @@
 """What is remembered from one start to the next."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
@@ -13,10 +14,8 @@ ZOOM_RANGE = 0.8, 2.0
 
 def data_folder() -> Path:
     folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-    try:
+    with suppress(OSError):  # a locked-down profile loses the log and recovery, and nothing else
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError:  # a locked-down profile loses the log and recovery, and nothing else
-        pass
     return folder
 
 

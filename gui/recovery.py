@@ -47,7 +47,9 @@ class Recovery(QObject):
     def _write(self) -> None:
         document, work = self._document, self._document.work
         is_needed = work is not None and document.has_unsaved_work and bool(work.table.source.path or document.path)
-        remains = Remains(Choices.of(work), document.path and str(document.path)) if work and is_needed else None
+        remains = (
+            Remains(Choices.of(work), str(document.path) if document.path else None) if work and is_needed else None
+        )
         if remains == self._written:
             return
         self._written = remains

@@ -86,17 +86,20 @@ LESSONS = (
             Hint(
                 "Training",
                 "S-curve",
-                "The model adds up each account's features into one score, its log-odds. The S-curve bends that score into a probability, and every row sits on it.",
+                "The model adds up each account's features into one score, its log-odds. "
+                "The S-curve bends that score into a probability, and every row sits on it.",
             ),
             Hint(
                 "Predict",
                 "Case",
-                "Slide the balance up. Each equal step multiplies the odds by the same amount, yet the probability climbs slowly, then fast, then slowly again.",
+                "Slide the balance up. Each equal step multiplies the odds by the same amount, "
+                "yet the probability climbs slowly, then fast, then slowly again.",
             ),
             Hint(
                 "Predict",
                 "Prediction",
-                "Odds are the chance of the event divided by the chance of its absence: 20% is 1 to 4, and 50% is 1 to 1.",
+                "Odds are the chance of the event divided by the chance of its absence: 20% is 1 to 4, "
+                "and 50% is 1 to 1.",
             ),
         ),
     ),
@@ -107,17 +110,20 @@ LESSONS = (
             Hint(
                 "Training",
                 "Loss",
-                "The weights start at zero, and each step moves them downhill. The loss falls quickly at first, then ever more slowly.",
+                "The weights start at zero, and each step moves them downhill. "
+                "The loss falls quickly at first, then ever more slowly.",
             ),
             Hint(
                 "Training",
                 "Boundary",
-                "The line where the probability meets the cut-off turns until it divides the classes. Drag the slider at the top to rewind it.",
+                "The line where the probability meets the cut-off turns until it divides the classes. "
+                "Drag the slider at the top to rewind it.",
             ),
             Hint(
                 "Training",
                 "Runs",
-                "Press “Try several rates”. A small rate crawls, and a large one overshoots. These classes are separated, so no rate ever arrives.",
+                "Press “Try several rates”. A small rate crawls, and a large one overshoots. "
+                "These classes are separated, so no rate ever arrives.",
             ),
         ),
     ),
@@ -128,12 +134,14 @@ LESSONS = (
             Hint(
                 "Model",
                 "Calls at the cut-off",
-                "At 0.5 the accuracy looks high, but it is hardly better than always saying “No”, and most defects are missed.",
+                "At 0.5 the accuracy looks high, but it is hardly better than always saying “No”, "
+                "and most defects are missed.",
             ),
             Hint(
                 "Model",
                 "Probabilities by true class",
-                "Drag the line to the left. More defects are caught, above the axis, at the price of more false alarms, below it.",
+                "Drag the line to the left. More defects are caught, above the axis, "
+                "at the price of more false alarms, below it.",
             ),
             Hint(
                 "Model",
@@ -149,17 +157,20 @@ LESSONS = (
             Hint(
                 "Model",
                 "Odds ratios",
-                "Click the row for balance, and read the sentence under the table. Above 1 the odds rise; below 1 they fall.",
+                "Click the row for balance, and read the sentence under the table. Above 1 the odds rise; "
+                "below 1 they fall.",
             ),
             Hint(
                 "Model",
                 "Odds ratios",
-                "An odds ratio belongs to a step. Click the number under Per and type 1000: the ratio changes, and p does not.",
+                "An odds ratio belongs to a step. Click the number under Per and type 1000: "
+                "the ratio changes, and p does not.",
             ),
             Hint(
                 "Model",
                 "Odds ratios",
-                "Each level of housing is compared with the reference level. Where an interval crosses the dotted line at 1, the data cannot rule out no effect.",
+                "Each level of housing is compared with the reference level. "
+                "Where an interval crosses the dotted line at 1, the data cannot rule out no effect.",
             ),
         ),
     ),
@@ -170,7 +181,8 @@ LESSONS = (
             Hint(
                 "Model",
                 "Odds ratios",
-                "Three classes take two equations: cultivar 1 against 3, and cultivar 2 against 3. Each has its own odds ratios.",
+                "Three classes take two equations: cultivar 1 against 3, and cultivar 2 against 3. "
+                "Each has its own odds ratios.",
             ),
             Hint(
                 "Model",

@@ -6,7 +6,6 @@ from dataclasses import replace
 from engine import analysis
 from engine.analysis import Result
 from engine.model.descent import Checkpoint
-from engine.model.trace import Trace
 from engine.runs import Run, sweep
 from engine.work import Work
 from gui.jobs import Jobs
@@ -30,11 +29,6 @@ class Trainer:
     def reset(self, result: Result | None, runs: tuple[Run, ...]) -> None:
         self.cancel()
         self.result, self.runs, self.failure, self._attempted = result, runs, None, None
-
-    @property
-    def trace(self) -> Trace | None:
-        """That of the run under way, or else of the result."""
-        return (self.live and self.live.trace()) or (self.result and self.result.fit.trace)
 
     def follow(self, work: Work) -> bool:
         """Drop whatever was for other choices. True if an exact fit should now run by itself."""

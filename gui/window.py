@@ -143,7 +143,8 @@ class Window(QMainWindow):
     def show_about(self) -> None:
         self._tell(
             "About Logit Lab",
-            f"Logit Lab {__version__}\n\nA workbench for logistic regression, under the MIT licence. It never uses the network.\n\n"
+            f"Logit Lab {__version__}\n\nA workbench for logistic regression, under the MIT licence. "
+            "It never uses the network.\n\n"
             "It is built on Qt through PySide6 (LGPL), pyqtgraph, NumPy, pandas, SciPy and Apache Arrow. "
             "The Wine sample is by Forina et al., from the UCI Machine Learning Repository.",
         )

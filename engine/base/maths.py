@@ -13,13 +13,13 @@ Real = TypeVar("Real", float, Floats)
 
 def expit(log_odds: Real) -> Real:
     with np.errstate(over="ignore"):
-        chance: Any = 1 / (1 + np.exp(-log_odds))
+        chance: Real = 1 / (1 + np.exp(-log_odds))
     return chance
 
 
 def logit(chance: Real) -> Real:
     with np.errstate(divide="ignore"):
-        log_odds: Any = np.log(chance) - np.log1p(-chance)
+        log_odds: Real = np.log(chance) - np.log1p(-chance)
     return log_odds
 
 

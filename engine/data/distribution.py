@@ -1,5 +1,6 @@
 """A column's distribution and summary figures, on the rows that pass the filters."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,8 +31,8 @@ def bin_edges(values: Floats, most: int) -> Floats:
     """Even bins. Whole numbers get bins of a whole width, or some would hold more values than others."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     if np.all(values[:2_000] % 1 == 0) and max(-low, high) < 1e12:
-        width = np.ceil((high - low + 1) / most)
-        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+        width = math.ceil((high - low + 1) / most)
+        return low - 0.5 + width * np.arange(math.ceil((high - low + 1) / width) + 1, dtype=np.float64)
     margin = max(abs(low) * 1e-9, 1e-200) * most if high - low <= abs(low) * 1e-12 else 0
     return np.linspace(low - margin, high + margin, most + 1)
 
@@ -47,7 +48,10 @@ def distribution_of(dataset: Dataset, column: Column) -> Distribution:
             (name(code), f"{counts[code]:,} ({percent(counts[code] / counts.sum())})")
             for code in commonest[:LISTED_LEVELS]
         )
-        brief = f"{np.count_nonzero(counts):,} {'level' if column.kind == 'category' else 'value'}{'s' * (len(commonest) != 1)}"
+        brief = (
+            f"{np.count_nonzero(counts):,} "
+            f"{'level' if column.kind == 'category' else 'value'}{'s' * (len(commonest) != 1)}"
+        )
         return Distribution(missing, counts[np.sort(commonest)].astype(float), facts, brief)
     missing, values = int(np.count_nonzero(np.isnan(values))), values[np.isfinite(values)]
     if not len(values):

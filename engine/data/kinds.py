@@ -80,7 +80,7 @@ class ColumnReader:
         # "36 months" and "60 months" are labels; a hundred different weights in kg are not.
         if variety <= FEW_VALUES and any(re.fullmatch(r"[^\W\d]+", unit) and not unit.isupper() for unit in units):
             return False
-        return self._outweighs_strays(parsed, quick, variety)
+        return self._outweighs_strays(parsed, int(quick), variety)
 
     def _other_units(self) -> Mask:
         """Cells whose unit or currency is not the column's, which cannot be compared with the rest."""

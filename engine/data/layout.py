@@ -178,7 +178,7 @@ def footer_length(head: Sequence[Record], tail: Sequence[Record], short_lines: s
         row = end - 1
         new_words = [
             (column, sheet.text[row, column])
-            for column in np.flatnonzero(sheet.word[row])
+            for column in np.flatnonzero(sheet.word[row]).tolist()
             if sheet.text[row, column] not in sheet.text[:row, column]
         ]
         is_total = any(TOTAL.fullmatch(word) and _is_total_label(sheet, row, column) for column, word in new_words)
@@ -187,7 +187,7 @@ def footer_length(head: Sequence[Record], tail: Sequence[Record], short_lines: s
             column, word = new_words[0]
             set_apart = rows[row].line > rows[row - 1].line + 1 or rows[row].line in short_lines
             longest = max(len(other.split()) for other in sheet.text[: max(row - 5, 1), column])
-            unlike = sheet.holds_values[column] or NOTE.match(word) or len(word.split()) > longest + 1
+            unlike = sheet.holds_values[column] or bool(NOTE.match(word)) or len(word.split()) > longest + 1
             is_note = (len(new_words) == 1 or not sheet.wide[row] or sheet.is_names(row)) and (set_apart or unlike)
         if not (is_total or is_note):
             break

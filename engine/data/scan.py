@@ -39,7 +39,9 @@ def scan_rows(
     scan = Scan([[] for _ in guesses], grid.found.keep_overlong)
 
     def compacted(batch: Batch) -> tuple[Batch, list[Piece | None]]:
-        pieces = [guess and piece_of(cells, guess) for cells, guess in zip(batch.columns, guesses, strict=True)]
+        pieces = [
+            piece_of(cells, guess) if guess else None for cells, guess in zip(batch.columns, guesses, strict=True)
+        ]
         return batch if keeps_cells else replace(batch, columns=[]), pieces
 
     lines = []

@@ -42,7 +42,7 @@ class Condition:
     def holds(self, dataset: Dataset) -> Mask:
         column = dataset[self.column]
         if self.relation in ("is blank", "is not blank"):
-            return column.blanks() == (self.relation == "is blank")
+            return column.blanks() if self.relation == "is blank" else ~column.blanks()
         if not self.values:
             raise InputError(f"Give a value to compare {quoted(self.column)} with.")
         if self.relation in COMPARISONS:
@@ -52,12 +52,12 @@ class Condition:
             return holds
         if column.kind == "category":
             wanted = {matching_level(column.levels, value) for value in self.values}
-            equal = np.array([*(level in wanted for level in column.levels), False])[column.values]
+            equal: Mask = np.array([*(level in wanted for level in column.levels), False])[column.values]
         elif column.kind == "text":
             equal = np.append(among(column.texts, self.values), False)[column.values]
         else:
             equal = np.isin(column.values, self._numbers(column))
-        return (equal == (self.relation == "=")) & ~column.blanks()
+        return (equal if self.relation == "=" else ~equal) & ~column.blanks()
 
     def _numbers(self, column: Column) -> Floats:
         cells = pa.array([value.strip() for value in self.values])

@@ -38,7 +38,7 @@ def summarise(table: Thresholds, level: float = 0.95) -> Summary:
         -float(weighted @ np.log(np.maximum(scores, SUREST)) + others @ np.log(np.maximum(1 - scores, SUREST))) / total
     )
     if not table.events or not table.others:
-        return Summary(*[math.nan] * 5, brier, log_loss)
+        return Summary(math.nan, math.nan, math.nan, math.nan, math.nan, brier, log_loss)
     # DeLong, DeLong and Clarke-Pearson 1988: each row's share of the other class that it outranks.
     below, above = 1 - (table.fp[1:] - others / 2) / table.others, (table.tp[1:] - events / 2) / table.events
     auc = float(events @ below) / table.events

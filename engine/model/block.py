@@ -70,7 +70,7 @@ class Block:
         """XᵀWX, packed without its structural zeros."""
         root = np.sqrt(weights)
         scaled = self.dense * root
-        parts = [(scaled @ scaled.T).ravel()]
+        parts: list[np.ndarray] = [(scaled @ scaled.T).ravel()]
         if not self.codes:
             return parts[0]
         scaled *= root

@@ -59,7 +59,7 @@ def _separation(fitted: Fit, culprits: list[Culprit], spec: Spec) -> Iterator[No
     else:
         moves = np.zeros(len(model.centres), bool)
         if separation is not None:
-            moves = separation.unbounded.reshape(-1, len(moves)).any(axis=0)
+            moves[:] = separation.unbounded.reshape(-1, len(moves)).any(axis=0)
         involved = dict.fromkeys(
             name for term, flag in zip(model.encoding.terms, moves, strict=True) if flag for name in term.features
         )
@@ -122,7 +122,10 @@ def _unfinished(fitted: Fit, spec: Spec) -> Iterator[Notice]:
             if fitted.plan.batch and not fitted.plan.decay
             else ""
         )
-        message = f"Training stopped after {counted(fitted.position.step, 'step')}{gap}, so there are no p-values or intervals."
+        message = (
+            f"Training stopped after {counted(fitted.position.step, 'step')}{gap}, "
+            "so there are no p-values or intervals."
+        )
         yield Notice("not_converged", (), message + noise, exact)
 
 
@@ -167,7 +170,8 @@ def _few_events(fitted: Fit) -> Iterator[Notice]:
     if model.method != "penalized" and not model.is_ordered and counts[rarest] < EVENTS_A_PARAMETER * slopes:
         message = (
             f"{counted(counts[rarest], 'row')} of {model.target} = {fitted.problem.rows.classes[rarest]} "
-            f"{agree(counts[rarest], 'is', 'are')} few for {counted(slopes, 'term')}; about {EVENTS_A_PARAMETER} a term is the usual least. "
+            f"{agree(counts[rarest], 'is', 'are')} few for {counted(slopes, 'term')}; "
+            f"about {EVENTS_A_PARAMETER} a term is the usual least. "
             "Estimates may be unstable, so trust the validated figures over the training ones."
         )
         yield Notice("few_events", (), message)
@@ -207,7 +211,10 @@ def _rare_levels(fitted: Fit) -> Iterator[Notice]:
 
 
 def inflation_per_term(model: Model, spec: Spec) -> dict[str, float]:
-    """Comparable across features of any size. An interaction overlaps its own features by design, so they are left out."""
+    """Comparable across features of any size.
+
+    An interaction overlaps its own features by design, so they are left out.
+    """
     interacting = {name for pair in spec.interactions for name in pair}
     inflation = variance_inflation(model) if len(model.encoding.effects) > 1 else {}
     return {effect[0]: vif ** (1 / df) for effect, (vif, df) in inflation.items() if not interacting & set(effect)}
@@ -217,7 +224,8 @@ def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
     per_term = {} if fitted.is_separated else inflation_per_term(fitted.model, spec)
     if names := tuple(sorted((n for n in per_term if per_term[n] > STRONG_INFLATION), key=lambda n: -per_term[n])):
         message = (
-            f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features (variance inflation up to "
+            f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features "
+            "(variance inflation up to "
             f"{figure(per_term[names[0]], 3)}). Predictions are unharmed, but the separate odds ratios are unstable."
         )
         yield Notice("strong_collinearity", names, message, removal(spec, names[:1]))
@@ -232,7 +240,8 @@ def _filled(fitted: Fit, spec: Spec) -> Iterator[Notice]:
     }
     if blanks:
         message = (
-            f"Filled blanks ({listed(f'{count:,.0f} in {name}' for name, count in blanks.items())}) with the training rows' "
+            f"Filled blanks ({listed(f'{count:,.0f} in {name}' for name, count in blanks.items())}) with the "
+            "training rows' "
             "median, or as a level of their own. P-values and intervals are therefore approximate."
         )
         yield Notice("blanks_filled", tuple(blanks), message, serious=False)

@@ -53,7 +53,8 @@ class Number:
         return [(unit, knot), (-unit * (last - knot) / gap, before_last), (unit * (before_last - knot) / gap, last)]
 
     def _bend(self, values: Floats, knot: float) -> Floats:
-        return np.sum([weight * np.maximum(values - at, 0) ** 3 for weight, at in self.bend_weights(knot)], axis=0)
+        cubes = (weight * np.maximum(values - at, 0) ** 3 for weight, at in self.bend_weights(knot))
+        return sum(cubes, np.zeros(len(values)))
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def fit(
     """
     with np.errstate(all="ignore"), single_blas_thread():
         report(Progress("Preparing the rows"))
-        problem = pose(rows, spec, parent and parent.problem)
+        problem = pose(rows, spec, parent.problem if parent else None)
         likelihood = problem.likelihood
         monitor = None if held_out is None else partial(problem.on_other_rows, held_out)
         recorder = Recorder(Course(problem, likelihood), monitor)
@@ -94,7 +94,7 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
             return _finished(problem, likelihood, solution, "ml", recorder)
         start = Start(solution.parameters) if solution.converged else start if problem.sample else None
     recorder.begin(replace(recorder.course, is_separated=is_separated))
-    solution = fit_firth(likelihood, start and start.parameters, recorder.record)
+    solution = fit_firth(likelihood, start.parameters if start else None, recorder.record)
     fitted = _finished(problem, likelihood, solution, "firth", recorder)
     return replace(fitted, is_separated=is_separated, separation=_in_model_terms(likelihood, separation))
 
@@ -144,7 +144,7 @@ def _descend(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | Non
     planned = None if plan.stops_early and optimum else plan.most_steps
     recorder.begin(Course(problem, likelihood, optimum, plan.rate, plan.steps_an_epoch, planned, bool(separation)))
     recorder.restore(resume.states if resume else ())
-    position = descent.descend(likelihood, plan, recorder, resume and resume.position)
+    position = descent.descend(likelihood, plan, recorder, resume.position if resume else None)
     converged = optimum is not None and optimum.distance(position.parameters) < descent.CLOSE_ENOUGH_TO_REPORT
     with watching(None):  # a run that was stopped still gets its last loss
         point = (likelihood.information_at if converged and is_likelihood else likelihood.gradient_at)(
@@ -166,6 +166,7 @@ def _optimum(problem: Problem, likelihood: Likelihood) -> tuple[Optimum | None, 
         return None, _in_model_terms(exact, solution.separation)
     design = likelihood.design
     slopes = exact.design.to_model(exact.coefficients(solution.parameters))
+    assert design.offsets is not None
     slopes[:, 0] += slopes @ design.offsets
     point = likelihood.information_at((slopes * design.scales).ravel())
     assert point.information is not None
@@ -189,6 +190,6 @@ def _finished(
         method=method,
         converged=solution.converged,
         covariance=covariance,
-        unbounded=separation and separation.unbounded,
+        unbounded=separation.unbounded if separation else None,
     )
     return Fit(model, problem, likelihood, solution, recorder.trace, separation is not None, separation)

@@ -21,7 +21,7 @@ class Influence:
     cooks: Floats
 
     def ranked(self) -> Ints:
-        """The rows worth drawing, by falling Cook's distance: the highest of either figure, and a sample of the rest."""
+        """The rows to draw, by falling Cook's distance: the highest of either figure, and a sample of the rest."""
         count = min(MOST_RANKED, len(self.rows))
         highest = (np.argpartition(-values, count - 1)[:count] for values in (self.cooks, self.leverage))
         chosen = np.unique(np.concatenate([*highest, np.linspace(0, len(self.rows) - 1, count).astype(int)]))

@@ -112,4 +112,5 @@ def rank_in_order(gram: Floats, rounding: float = ROUNDING) -> Rank:
 def null_space(gram: Floats) -> Floats:
     """Rows that span the directions in which the matrix is zero."""
     directions = np.array(list(rank_in_order(gram).dependent.values())).reshape(-1, len(gram))
-    return directions / np.abs(directions).max(axis=1, keepdims=True, initial=0)
+    directions /= np.abs(directions).max(axis=1, keepdims=True, initial=0)
+    return directions

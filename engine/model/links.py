@@ -35,8 +35,9 @@ class Softmax:
 
     def probabilities(self, linear: Floats) -> Floats:
         scores = self._scores(linear)
-        scores = np.exp(scores - scores.max(axis=0))
-        return scores / scores.sum(axis=0)
+        np.exp(scores - scores.max(axis=0), out=scores)
+        scores /= scores.sum(axis=0)
+        return scores
 
     def assess(self, linear: Floats, classes: Ints) -> tuple[Floats, Floats]:
         """Each row's loss, and its derivative by each linear predictor."""

@@ -52,7 +52,7 @@ class Model:
 
     @property
     def parameters(self) -> int:
-        equations, terms = self.coefficients.shape
+        equations, terms = len(self.coefficients), len(self.centres)
         return equations + terms - 1 if self.is_ordered else equations * terms
 
     @cached_property

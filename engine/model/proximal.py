@@ -36,7 +36,7 @@ class PathSolver:
         self._curvature = self.point.information + DAMPING * self.likelihood.total * np.eye(len(parameters))
 
     def solve(self, strength: float, tolerance: float, record: Callable[[Point], None] | None = None) -> bool:
-        weights = strength * self.likelihood.total * self.is_slope
+        weights = np.where(self.is_slope, strength * self.likelihood.total, 0.0)
         previous, slow_steps = np.inf, 0
         for _ in range(MOST_STEPS):
             point = self.point

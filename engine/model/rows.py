@@ -92,7 +92,11 @@ def select_rows(dataset: Dataset, spec: Spec) -> tuple[Rows, list[Notice]]:
         rows = _trial_rows(dataset, spec, columns, complete)
     else:
         weights = (
-            _counts(dataset, spec.weights, complete) if spec.weights else None if complete.all() else 1.0 * complete
+            _counts(dataset, spec.weights, complete)
+            if spec.weights
+            else None
+            if complete.all()
+            else complete.astype(float)
         )
         rows = Rows(columns, target.levels, "", np.maximum(target.values, 0), weights)
     rows = _with_present_classes(rows, spec, blanks)

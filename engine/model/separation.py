@@ -51,7 +51,7 @@ def find_separation(likelihood: Likelihood, parameters: Floats, decrement: float
     margins = _margins(likelihood, signs, decided, free)
     movable = np.abs(margins).max(axis=1) > ZERO_MARGIN
     won = np.zeros(len(margins), bool)
-    won[movable] = _winnable(margins[movable], np.linalg.lstsq(free.T, parameters)[0])
+    won[movable] = _winnable(margins[movable], np.linalg.lstsq(free.T, parameters)[0].astype(float))
     if not won.any():
         return None
     if not np.array_equal(won, movable):

@@ -73,7 +73,7 @@ def feature_tests(fitted: Fit, spec: Spec) -> FeatureTests:
     model, profiler = fitted.model, Profiler(fitted)
     terms = model.encoding.terms
 
-    effects = {}
+    effects: dict[tuple[str, ...], ChiSquare] = {}
     for done, effect in enumerate(model.encoding.effects):
         report(Progress("Testing each feature", done / len(model.encoding.effects)))
         covered = {

@@ -66,7 +66,7 @@ def _random_parts(rows: Rows, shares: Floats, seed: int) -> Iterator[Floats]:
 
 def _quotas(counts: Ints, shares: Floats) -> Ints:
     """Strata by parts. What rounding leaves over goes to the parts that are furthest behind."""
-    quotas = np.floor(np.outer(counts, shares)).astype(np.int64)
+    quotas: Ints = np.floor(np.outer(counts, shares)).astype(np.int64)
     for stratum, count in enumerate(counts):
         behind = shares * counts[: stratum + 1].sum() - quotas[: stratum + 1].sum(axis=0)
         quotas[stratum, np.argsort(-behind, kind="stable")[: count - quotas[stratum].sum()]] += 1

@@ -45,7 +45,7 @@ def rough_optimum(sample: Likelihood) -> tuple[Floats, Curvature]:
         assert point.information is not None
         return replace(
             point,
-            loss=point.loss + PRIOR_PRECISION * (parameters @ parameters) / 2,
+            loss=point.loss + PRIOR_PRECISION * float(parameters @ parameters) / 2,
             gradient=point.gradient + PRIOR_PRECISION * parameters,
             information=point.information + PRIOR_PRECISION * np.eye(len(parameters)),
         )

@@ -1,5 +1,6 @@
 """What a run tells its watcher as it goes, and the record that it leaves."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -36,7 +37,7 @@ class Optimum:
     def distance(self, parameters: Floats) -> float:
         """In standard errors."""
         gap = parameters - self.parameters
-        return float(np.sqrt(max(gap @ self.information @ gap, 0)))
+        return math.sqrt(max(float(gap @ self.information @ gap), 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -196,7 +196,7 @@ def spec_from(arguments: Arguments) -> Spec:
         raise InputError(
             f"--validation {arguments.validation} cannot go with a split by {quoted(validation.split_column)}."
         )
-    return Spec(**_given(Spec, arguments) | {"training": training, "validation": validation})
+    return replace(Spec(**_given(Spec, arguments)), training=training, validation=validation)
 
 
 def decision_from(arguments: Arguments) -> Decision:

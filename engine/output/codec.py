@@ -26,8 +26,9 @@ def _alternatives(hint: Any) -> list[Any]:
 def encode(value: Any, hint: Any = None) -> Any:
     """Where the annotation allows several classes, `type` says which."""
     if is_dataclass(value):
-        tag = {"type": type(value).__name__} if len(_alternatives(hint)) > 1 else {}
-        return tag | {name: encode(getattr(value, name), each) for name, each in _hints(type(value)).items()}
+        kind: Any = type(value)
+        tag = {"type": kind.__name__} if len(_alternatives(hint)) > 1 else {}
+        return tag | {name: encode(getattr(value, name), each) for name, each in _hints(kind).items()}
     if isinstance(value, tuple | list):
         inner = get_args(hint)[0] if get_origin(hint) is tuple else None
         return [encode(each, inner) for each in value]

@@ -91,14 +91,16 @@ def fit_comparison(pins: Sequence[Pin]) -> Table:
             figures = scored = [Cell("–")] * 4
         elif not is_validated_alike(pin, current):
             notes.append(
-                f"{pin.name} was validated by {validation_words(result.spec)}, on other rows, so those figures are not compared."
+                f"{pin.name} was validated by {validation_words(result.spec)}, on other rows, "
+                "so those figures are not compared."
             )
             scored = [Cell("–")] * 4
         if pin is not current and (test := nested_test(pin, current)):
             notes.append(f"{pin.name} and {current.name} are nested: likelihood-ratio {chi_square_words(test)}.")
         elif pin is not current and not reason:
             notes.append(
-                f"{pin.name} has no likelihood-ratio test against {current.name}: that needs two maximum-likelihood fits, one with added terms."
+                f"{pin.name} has no likelihood-ratio test against {current.name}: "
+                "that needs two maximum-likelihood fits, one with added terms."
             )
         columns.append([*cells, *figures[:3], *scored])
     names = [

@@ -62,7 +62,9 @@ def mean_of(column: Column) -> float:
 
 
 def columns_table(dataset: Dataset) -> Table:
-    rows = [[column.name, column.kind, number(column.missing, 0), column_summary(column)] for column in dataset.columns]
+    rows: list[list[Cell | str]] = [
+        [column.name, column.kind, number(column.missing, 0), column_summary(column)] for column in dataset.columns
+    ]
     caption = f"{dataset.kept_rows:,} rows, {len(dataset.columns):,} columns"
     return Table.of(dataset.name, ["Column", "Kind", "Missing", "Values"], rows, caption)
 
@@ -150,7 +152,7 @@ def calls_table(counts: Counts, label: str, other: str, caption: str) -> Table:
 
 
 def confusion_table(performance: Performance) -> Table:
-    rows = [
+    rows: list[list[Cell | str]] = [
         [label, *(number(count, 0) for count in counts)]
         for label, counts in zip(performance.classes, performance.confusion, strict=True)
     ]

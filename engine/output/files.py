@@ -19,7 +19,8 @@ def replacing(path: Path, protected: Iterable[Path | None] = ()) -> Iterator[Bin
         for source in filter(None, protected):
             if target.exists() and source.exists() and target.samefile(source):
                 raise InputError(
-                    f"{path.name} is a file that this work was read from, and is never overwritten. Choose another name."
+                    f"{path.name} is a file that this work was read from, and is never overwritten. "
+                    "Choose another name."
                 )
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is not an ordinary file. Choose another name.")

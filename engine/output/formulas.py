@@ -198,7 +198,10 @@ class _Sql(Dialect):
 
     def number(self, feature: Number) -> str:
         # SQLite would read an empty string as zero.
-        value = f"CASE WHEN TRIM(CAST(input.{self.name(feature.name)} AS VARCHAR(400))) <> '' THEN 1.0 * input.{self.name(feature.name)} END"
+        value = (
+            f"CASE WHEN TRIM(CAST(input.{self.name(feature.name)} AS VARCHAR(400))) <> '' THEN 1.0 * "
+            f"input.{self.name(feature.name)} END"
+        )
         value = f"({value})" if feature.fill is None else f"COALESCE({value}, {constant(feature.fill)})"
         return f"(CASE WHEN {value} > 0 THEN {value} END)" if feature.log else value
 
@@ -322,7 +325,8 @@ def as_python(scorer: Scorer) -> str:
         f"FEATURES = {list(model.encoding.by_name)!r}",
         "\n".join(["LEVELS = {", *levels, "}\n"]),
         PYTHON_HELPERS,
-        '\ndef probabilities(row):\n    """A dict of each class\'s probability for a dict of features, or None if it cannot be scored."""',
+        '\ndef probabilities(row):\n    """A dict of each class\'s probability for a dict of features, '
+        'or None if it cannot be scored."""',
         "    row = {name: row[name] for name in FEATURES}\n    try:",
         *(
             f"        {name} = (\n            " + _sum(python.addends(scorer, at), "\n            + ") + "\n        )"

@@ -230,7 +230,10 @@ class _Builder:
         elif effect.kind == "doubling":
             start = f"Each doubling of {name} goes with {times}"
         else:
-            start = f"Each {'extra' if unit > 0 else 'fall of'} {figure(abs(unit), 3 if abs(unit) >= 100 else 6)} {'of' if unit > 0 else 'in'} {name} goes with {times}"
+            start = (
+                f"Each {'extra' if unit > 0 else 'fall of'} {figure(abs(unit), 3 if abs(unit) >= 100 else 6)} "
+                f"{'of' if unit > 0 else 'in'} {name} goes with {times}"
+            )
         where = f" where {effect.context}" if effect.context else ""
         held = ", with the other features held fixed" if len(self.model.encoding.features) > 1 else ""
         doubt = " The interval includes 1, so this may be chance." * (

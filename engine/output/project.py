@@ -72,7 +72,7 @@ class Choices:
         source = work.table.source
         return Choices(
             source.name,
-            source.path and str(source.path),
+            str(source.path) if source.path else None,
             work.table.options,
             work.steps,
             work.spec,

@@ -173,7 +173,8 @@ def check_version(name: str, data: Any, expected: str, newest: int) -> None:
         raise ValueError(expected)
     if data["version"] > newest:
         raise InputError(
-            f"{name} was saved by a newer Logit Lab (format {data['version']}; this one reads up to {newest}). Update Logit Lab to open it."
+            f"{name} was saved by a newer Logit Lab (format {data['version']}; "
+            f"this one reads up to {newest}). Update Logit Lab to open it."
         )
 
 

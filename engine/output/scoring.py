@@ -54,7 +54,10 @@ class Scored:
         tables, performance, model = [], self.performance, self.scorer.model
         if performance and model.kind == "binary":
             counts = performance.tables[model.event].at(self.scorer.recipe.cutoff)
-            caption = f"{catch_words(counts, model.target, model.event)} AUC {fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
+            caption = (
+                f"{catch_words(counts, model.target, model.event)} AUC "
+                f"{fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
+            )
             tables.append(figures.calls_table(counts, model.event, model.baseline, caption))
         elif performance:
             tables.append(figures.confusion_table(performance))
@@ -73,7 +76,7 @@ def score_file(scorer: Scorer, path: Path, given: ReadOptions | None = None) -> 
     changes |= {
         name: getattr(recipe.reading, name) + value for name, value in changes.items() if isinstance(value, tuple)
     }
-    options = replace(recipe.reading, **changes | {"keep_overlong": True})
+    options = replace(replace(recipe.reading, **changes), keep_overlong=True)
     table, written = read_with_cells(Source.file(path), options)
     second_look = options
     # In a file of one column an empty line is a blank cell, and must keep its row.
@@ -116,7 +119,8 @@ def _prepared(scorer: Scorer, table: Dataset, written: Written) -> Dataset:
             continue
     if absent := [name for name in recipe.sources_of(list(scorer.model.encoding.by_name)) if name not in found]:
         raise InputError(
-            f"{table.name} has no {agree(len(absent), 'column', 'columns')} {listed(map(quoted, absent), 20)}, which the model needs. "
+            f"{table.name} has no {agree(len(absent), 'column', 'columns')} "
+            f"{listed(map(quoted, absent), 20)}, which the model needs. "
             f"Its columns are {listed(table.by_name, 12)}."
         )
     dataset = replace(table, columns=tuple(replace(column, name=name) for name, column in found.items()))
@@ -157,7 +161,10 @@ def _scored(
     names = [*unique_names([*ours, *cells])[len(ours) :], *ours]
     drift = _drift(scorer, dataset)
     if drifted := tuple(name for name, index in drift.items() if index > LARGE_DRIFT):
-        message = f"{listed(drifted)} {agree(len(drifted), 'has', 'have')} drifted far from the training rows, so the probabilities may be off."
+        message = (
+            f"{listed(drifted)} {agree(len(drifted), 'has', 'have')} drifted far from the training rows, "
+            "so the probabilities may be off."
+        )
         notices = (Notice("drift", drifted, message), *notices)
     performance = _performance(scorer, dataset, chances, ~is_unscored)
     return Scored(
@@ -177,7 +184,7 @@ def _notes(scorer: Scorer, dataset: Dataset, cells: dict[str, Arrow], shifted: M
             continue
         suspect = faults.get(name, False) | (dataset[name].blanks() & is_filled_number)
         source = scorer.recipe.sources_of([name])[0]
-        column = cells.get(source, folded.get(source.casefold()))
+        column = cells[source] if source in cells else folded[source.casefold()]
         texts = pc.fill_null(pc.cast(column.filter(pa.array(suspect)), pa.string()), "")
         texts = tidied(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
         is_blank = (

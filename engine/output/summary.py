@@ -105,7 +105,7 @@ def _performance(reading: Reading, cutoff: float) -> Json:
 
 def details_summary(result: Result, details: Details, reading: Reading) -> Json:
     def tested(test: ChiSquare | None) -> Json | None:
-        return test and {"chi2": test.statistic, "df": test.df, "p": test.p}
+        return {"chi2": test.statistic, "df": test.df, "p": test.p} if test else None
 
     table = reading.evaluation.training.tables[result.event] if len(result.rows.classes) == 2 else None
     tests, inflation = details.tests, variance_inflation(result.model)
@@ -120,7 +120,7 @@ def details_summary(result: Result, details: Details, reading: Reading) -> Json:
             {"name": ":".join(effect), **(tested(test) or {}), "vif": inflation[effect][0]}
             for effect, test in (tests.effects.items() if tests else ())
         ],
-        "model_test": tested(tests and tests.model),
+        "model_test": tested(tests.model if tests else None),
         "non_linearity": [
             {"name": name, **(tested(test) or {})} for name, test in (tests.bends.items() if tests else ())
         ],

@@ -132,7 +132,10 @@ def as_html(table: Table) -> str:
 
     header, *lines = _pasteable(table)
     body = row(header, "th") + "".join(row(line, "td") for line in lines)
-    return f'<html><head><meta charset="utf-8"></head><body><table border="1" cellspacing="0" cellpadding="4">{body}</table></body></html>'
+    return (
+        '<html><head><meta charset="utf-8"></head><body><table border="1" cellspacing="0" '
+        f'cellpadding="4">{body}</table></body></html>'
+    )
 
 
 def as_aligned_text(table: Table) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -61,10 +62,7 @@ class ImportDialog(Question):
         self._source = source or (table.source if table else Source(""))
         self._options = table.options if table else ReadOptions()
         self._last: Dataset | None = table
-        self.pickers = {
-            key: Picker(name, lambda value, key=key: self._change(**{key: value}), width=18)
-            for key, (name, _) in CHOICES.items()
-        }  # type: ignore[misc]
+        self.pickers = {key: Picker(name, partial(self._set, key), width=18) for key, (name, _) in CHOICES.items()}
         self.sheet = Picker("Sheet", lambda value: self._change(sheet=value, header_line=None, data_line=None))
         self.header = NumberField(
             "Header line",
@@ -80,9 +78,7 @@ class ImportDialog(Question):
             )
         )
         self.header.textEdited.connect(self.header.commit)
-        self.switches = {
-            key: Check(text, lambda ticked, key=key: self._change(**{key: ticked})) for key, text in SWITCHES.items()
-        }  # type: ignore[misc]
+        self.switches = {key: Check(text, partial(self._set, key)) for key, text in SWITCHES.items()}
         self.preview = RowsView("Preview")
         first = form(*((name, self.pickers[key]) for key, (name, _) in CHOICES.items()))
         second = form(("Sheet", self.sheet), ("Header line (0 for none)", self.header), ("Missing codes", self.codes))
@@ -120,6 +116,9 @@ class ImportDialog(Question):
         self.header.setPlaceholderText(
             "automatic" + (f": {found.header_line}" if found.header_line is not None else "")
         )
+
+    def _set(self, option: str, value: object) -> None:
+        self._change(**{option: value})
 
     def _change(self, **changes: Any) -> None:
         chosen = self._options = replace(self._options, **changes)

@@ -21,7 +21,7 @@ from gui.exporting import ROW_FILES
 from gui.tables.rows import RowsView
 from gui.view import View
 from gui.widgets.inputs import Picker, options
-from gui.widgets.layout import GAP, Card, boxed, column, emptied, form, row, scrolling
+from gui.widgets.layout import GAP, Card, Part, boxed, column, emptied, form, row, scrolling
 from gui.widgets.notices import NoticeList
 from gui.widgets.text import Label, Line, allow, button
 
@@ -54,7 +54,13 @@ class DataPage(View):
         )
         self._how_read, self.notices = Label(role="muted", wraps=True), NoticeList(is_narrow=True)
         self.notices.fix_chosen.connect(self._fix)
-        parts = [self._name, form(("Kind", self.kind)), self._objection, self._facts, row(self._merge, make)]
+        parts: list[Part] = [
+            self._name,
+            form(("Kind", self.kind)),
+            self._objection,
+            self._facts,
+            row(self._merge, make),
+        ]
         details = column(
             *parts,
             self._steps_title,
@@ -141,14 +147,14 @@ class DataPage(View):
         if self.memo.is_new("column", chosen, dataset, shapes is None):
             self.rows.header.distributions, self.rows.header.current = shapes or {}, dataset.columns.index(chosen)
             self.rows.header.viewport().update()
-            self._show_column(chosen, shapes and shapes[chosen.name])
+            self._show_column(chosen, shapes[chosen.name] if shapes else None)
         if self.memo.is_new("reading", work.table, work.steps):
             self._show_reading(work)
 
     def _show_column(self, chosen: Column, shape: Distribution | None) -> None:
         self._name.setText(chosen.name)
         objection = objection_to(chosen)
-        self._objection.say(objection and f"This column {objection.reason}.")
+        self._objection.say(f"This column {objection.reason}." if objection else None)
         allow(self._merge, None if chosen.kind == "category" else "Only a category has levels to merge.")
         emptied(self._facts)
         for name, value in [("Missing", f"{shape.missing:,}"), *shape.facts] if shape else ():

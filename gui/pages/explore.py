@@ -1,12 +1,13 @@
 """Which columns tell the classes apart?"""
 
 from collections.abc import Callable
+from functools import partial
 
 from engine.base.words import counted
 from engine.evaluation import exploration
 from engine.evaluation.exploration import Survey
 from engine.output.figures import number
-from engine.output.table import Table
+from engine.output.table import Cell, Table
 from gui import theme
 from gui.document import Document
 from gui.plots import exploration as charts
@@ -41,7 +42,7 @@ class ExplorePage(View):
             "Correlations": [],
         }.items():
             plot = ChartView(title)
-            self.plots[title] = self.card(title, plot, lambda plot=plot: plot.chart, *controls), plot  # type: ignore[misc]
+            self.plots[title] = self.card(title, plot, partial(getattr, plot, "chart"), *controls), plot
         cards = [card for card, _ in self.plots.values()]
         self.setLayout(row(self._ranking_card, (grid([cards[:2], cards[2:]]), 1), spacing=GAP))
 
@@ -55,8 +56,10 @@ class ExplorePage(View):
         assert work is not None
         self._ranking_card.setFixedWidth(theme.scaled(290))
         dataset, spec = work.dataset, work.spec
-        survey = self._survey = spec and self.ask(
-            RANKING, (dataset, exploration.bare(spec)), lambda: exploration.survey(dataset, spec)
+        survey = self._survey = (
+            None
+            if spec is None
+            else self.ask(RANKING, (dataset, exploration.bare(spec)), lambda: exploration.survey(dataset, spec))
         )
         if spec is None or survey is None or not survey.strengths:
             message = (
@@ -75,12 +78,13 @@ class ExplorePage(View):
         if self.memo.is_new("ranking", survey):
             self.across.offer(options(list(survey.strengths)))
             self.up.offer(options(list(survey.strengths)), 1)
-            rows = [[name, number(strength)] for name, strength in survey.strengths.items()]
+            rows: list[list[Cell | str]] = [[name, number(strength)] for name, strength in survey.strengths.items()]
             caption = f"each alone against {spec.target}, on {counted(survey.rows.total, 'row')}"
             self._ranking_card.footer.say(
-                f"Each column alone against {spec.target}, on {counted(survey.rows.total, 'row')}. Tick one to use it as a feature."
+                f"Each column alone against {spec.target}, on {counted(survey.rows.total, 'row')}. "
+                "Tick one to use it as a feature."
             )
-            self.ranking.show_table(Table.of("Columns", ["Column", "Association"], rows, caption))  # type: ignore[arg-type]
+            self.ranking.show_table(Table.of("Columns", ["Column", "Association"], rows, caption))
         self._show_charts()
 
     def _show_charts(self) -> None:

@@ -26,7 +26,10 @@ from gui.widgets.layout import GAP, Card, boxed, column, row
 from gui.widgets.text import Label, Line, button
 
 GROUNDING = "Finding the typical case"
-INVITATION = "Any table with the model's features, in any order. Every row comes back with its probabilities, or the reason it has none."
+INVITATION = (
+    "Any table with the model's features, in any order. Every row comes back with its probabilities, "
+    "or the reason it has none."
+)
 
 
 class ScoringPanel(View):
@@ -155,7 +158,8 @@ class PredictPage(View):
         at = int(np.searchsorted(dataset.lines, line))
         if at == dataset.rows or dataset.lines[at] != line:
             self._case_card.footer.say(
-                f"No row stands on {dataset.line_word} {line}. The rows run from {dataset.lines[0]} to {dataset.lines[-1]}."
+                f"No row stands on {dataset.line_word} {line}. "
+                f"The rows run from {dataset.lines[0]} to {dataset.lines[-1]}."
             )
             return
         case = case_in_row(result.model, dataset.by_name, at)
@@ -163,7 +167,8 @@ class PredictPage(View):
         gaps = [name for name, value in case.items() if value is None]
         filled = f" It has no usable {listed(gaps, 3)}, so the typical value stands in." * bool(gaps)
         self._case_card.footer.say(
-            f"On {dataset.line_word} {line}, {result.spec.target} is {dataset[result.spec.target].cell(at) or 'blank'}.{filled}"
+            f"On {dataset.line_word} {line}, {result.spec.target} is "
+            f"{dataset[result.spec.target].cell(at) or 'blank'}.{filled}"
         )
         self.refresh_if_visible()
 
@@ -173,7 +178,7 @@ class PredictPage(View):
         result = document.result
         self._case_card.setFixedWidth(theme.scaled(300))
         self.line.setFixedWidth(theme.scaled(72))
-        ground = result and self.ask(GROUNDING, result, lambda: ground_of(result.fit.problem))
+        ground = self.ask(GROUNDING, result, lambda: ground_of(result.fit.problem)) if result else None
         for card in self._cards:
             card.dim(result is not None and (document.is_stale or ground is None))
         if result is None:

@@ -1,5 +1,7 @@
 """Watching, steering and rewinding a run. Every view shows the same step."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
@@ -49,7 +51,7 @@ class TrainingPage(View):
         }
         self.plots = {title: ChartView(title) for title in TITLES}
         self.cards: dict[str, Card] = {
-            title: self.card(title, plot, lambda plot=plot: plot.chart, *controls.get(title, ()))  # type: ignore[misc]
+            title: self.card(title, plot, partial(getattr, plot, "chart"), *controls.get(title, ()))
             for title, plot in self.plots.items()
         }
         cards = list(self.cards.values())
@@ -69,7 +71,7 @@ class TrainingPage(View):
     def refresh(self) -> None:
         document, trainer = self.document, self.document.trainer
         live = trainer.live and trainer.live.trace()
-        trace = live or (document.result and document.result.fit.trace)
+        trace = live or (document.result.fit.trace if document.result else None)
         self.runs.setMinimumHeight(theme.scaled(135))
         if trainer.live:
             self._frames.start()

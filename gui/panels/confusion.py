@@ -21,7 +21,7 @@ class ConfusionPanel(View):
 
     def _table(self) -> Table | None:
         evaluation = self.document.evaluation
-        return evaluation and confusion_table(evaluation.shown)
+        return confusion_table(evaluation.shown) if evaluation else None
 
     def _list_rows(self, actual: int, called: int) -> None:
         result, evaluation = self.document.result, self.document.evaluation
@@ -38,5 +38,6 @@ class ConfusionPanel(View):
             )
             commonest = percent(shown.confusion.sum(axis=1).max() / shown.total)
             self.panel.footer.say(
-                f"True class down, most probable across. {percent(shown.accuracy)} right on {shown.words}; always the commonest: {commonest}."
+                f"True class down, most probable across. {percent(shown.accuracy)} right on {shown.words}; "
+                f"always the commonest: {commonest}."
             )

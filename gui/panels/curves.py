@@ -27,7 +27,7 @@ class CurvePanel(View):
         self.cards: dict[str, Card] = {}
         for key, plot in self.plots.items():
             plot.nudged.connect(lambda steps: document.move_cutoff(nudged(document.cutoff, steps)))
-            self.cards[key] = self.card(titles[key], plot, lambda plot=plot: plot.chart)  # type: ignore[misc]
+            self.cards[key] = self.card(titles[key], plot, partial(getattr, plot, "chart"))
         self.setLayout(grid([list(self.cards.values())]))
 
     def refresh(self) -> None:
@@ -71,7 +71,9 @@ class RankingCurves(CurvePanel):
             figures = {
                 "roc": f"AUC {fixed(summary.auc) or '–'}",
                 "precision": f"average {fixed(summary.average_precision) or '–'}",
-                "gains": f"{percent(marker.measure('sensitivity')[0])} in the top {percent(marker.measure('flagged')[0])}",
+                "gains": (
+                    f"{percent(marker.measure('sensitivity')[0])} in the top {percent(marker.measure('flagged')[0])}"
+                ),
                 "lift": figure(marker.measure("lift")[0], 3) + "×" * bool(marker.measure("flagged")[0]),
             }
             for key, plot in self.plots.items():
@@ -121,7 +123,10 @@ class CalibrationPanel(CurvePanel):
         if calibration is None:
             plot.say(self.waiting_words(CALIBRATING))
             return
-        figures = f"slope {fixed(calibration.slope, 2) or 'not estimable'}, intercept {fixed(calibration.intercept, 2) or 'not estimable'}"
+        figures = (
+            f"slope {fixed(calibration.slope, 2) or 'not estimable'}, "
+            f"intercept {fixed(calibration.intercept, 2) or 'not estimable'}"
+        )
         plot.draw(
             charts.calibration_chart(
                 calibration, of_result.sides(result, reading.focus).event_colour, f"{figures} · {rows}"

@@ -57,10 +57,10 @@ class CutoffPanel(View):
     def __init__(self, document: Document, with_figures: bool) -> None:
         super().__init__(document)
         self.plot = ChartView("Probabilities by true class. Arrow keys move the cut-off.", is_interactive=True)
+        self.ruler = Ruler(False)
         self.plot.add_handle()
         self.plot.pointed.connect(lambda x, _y, gesture: document.move_cutoff(self.ruler.chance(x), gesture))
         self.plot.nudged.connect(lambda steps: document.move_cutoff(nudged(document.cutoff, steps)))
-        self.ruler = Ruler(False)
         self._histogram: Histogram | None = None
         self.value = ProbabilityBox("Cut-off", document.move_cutoff)
         self.value.setToolTip(tip("A row is called the event when its probability is at or above this."))
@@ -167,12 +167,11 @@ class CutoffPanel(View):
         self._amount_name.say(AMOUNT_NAMES[goal.kind] if goal and has_amount else None)
         for widget, is_shown in ((self.amount, has_amount), (self.miss, has_costs), (self._miss_name, has_costs)):
             widget.setVisible(is_shown)
-        for field, value in (
-            (self.amount, goal and goal.amount * (100 if goal.kind in SHARES else 1)),
-            (self.miss, goal and goal.miss_cost),
-        ):
+        for field in (self.amount, self.miss):
             field.setFixedWidth(theme.scaled(56))
-            field.put(value)
+        if goal:
+            self.amount.put(goal.amount * (100 if goal.kind in SHARES else 1))
+            self.miss.put(goal.miss_cost)
         classes = result.rows.classes if result else ()
         self.focus.setVisible(len(classes) > 2)
         self.focus.offer([replace(option, text=f"{option.text} vs rest") for option in options(classes)])

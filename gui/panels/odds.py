@@ -103,7 +103,7 @@ class OddsPanel(View):
         if self.memo.is_new("shown", result, name, details):
             self._draw(of_result.odds_curve(result, name))
             self.panel.subtitle.setText(caption(result))
-            test = details and details.tests and details.tests.bends.get(name)
+            test = details.tests.bends.get(name) if details and details.tests else None
             verdict = (
                 ""
                 if not test
@@ -111,7 +111,7 @@ class OddsPanel(View):
                 if test.p < 0.05
                 else "a straight line would do"
             )
-            self.panel.footer.say(test and f"Test of non-linearity: {chi_square_words(test)}, so {verdict}.")
+            self.panel.footer.say(f"Test of non-linearity: {chi_square_words(test)}, so {verdict}." if test else None)
 
     def _explain(self) -> None:
         table = self.table.table

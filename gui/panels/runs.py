@@ -32,7 +32,7 @@ class RunControls(View):
         self.run = button("Run", self._run, "primary")
         self.step = button("Step", self._step, about="Take one step, and pause")
         self.stop = button("Stop", trainer.stop, about="End the run here, and keep what it has learned")
-        self.further = button("Train further", lambda: document.work and trainer.train_further(document.work))
+        self.further = button("Train further", lambda: trainer.train_further(document.work) if document.work else None)
         self.speed = Picker("Speed", trainer.set_speed, SPEEDS, 11)
         self.setLayout(row(self.run, self.step, self.stop, self.further, self.speed))
 
@@ -70,7 +70,6 @@ class RunList(View):
         self.table.cells.ticks = ()
         self.table.cells.ticked.connect(self._tick)
         self.table.doubleClicked.connect(self._adopt)
-        self.table.row_chosen.connect(lambda: self.adopt.setEnabled(self._chosen() is not None))
         self.sweep = button(
             "Try several rates",
             self._sweep,
@@ -79,6 +78,7 @@ class RunList(View):
         self.adopt = button("Use this run", self._adopt, about="Make the selected run the current model")
         clear = button("Clear", document.trainer.forget_others, about="Forget every run but the current model's")
         self.panel = self.card("Runs", self.table, lambda: self.table.chosen(), self.sweep, self.adopt, clear)
+        self.table.row_chosen.connect(lambda: self.adopt.setEnabled(self._chosen() is not None))
         self.setLayout(column(self.panel))
 
     def _runs(self) -> list[Run]:
@@ -105,7 +105,8 @@ class RunList(View):
         )
         if is_ticked and run not in self._comparable():
             self.document.complain(
-                f"Run {run.number} has other rows, terms or another loss, so its curve cannot be compared with this one."
+                f"Run {run.number} has other rows, terms or another loss, "
+                "so its curve cannot be compared with this one."
             )
         self.refresh()
         self.overlays_changed.emit()

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from gui.theme import Colour
 
 Stroke = Literal["solid", "dashed", "dotted"]
+Corner = Literal["top left", "top right", "bottom left", "bottom right"]
 Scale = Literal["linear", "percent", "share", "log", "log-odds"]
 """With `log` and `log-odds`, coordinates are already base-10 logarithms or log-odds. `share` drops the sign."""
 
@@ -135,7 +136,7 @@ class Chart:
     x: Axis
     y: Axis
     marks: Sequence[Mark] = ()
-    legend: Literal["top left", "top right", "bottom left", "bottom right"] = "top right"
+    legend: Corner = "top right"
     handle: float | None = None
     """Where a vertical line that can be dragged stands."""
     caption: str = ""

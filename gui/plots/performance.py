@@ -10,7 +10,7 @@ from engine.base.arrays import Floats
 from engine.base.maths import expit, logit
 from engine.evaluation.curves import Calibration, Curves
 from engine.evaluation.thresholds import LOWEST_CUTOFF, Thresholds
-from gui.plots.chart import Axis, Band, Bars, Chart, Line, Mark, Points, Segments, Text, level_line
+from gui.plots.chart import Axis, Band, Bars, Chart, Corner, Line, Mark, Points, Segments, Text, level_line
 from gui.theme import Colour
 
 BINS = 48
@@ -126,13 +126,16 @@ class CurveKind:
     x_label: str
     y: str
     y_label: str
+    legend: Corner = "bottom right"
 
 
 CURVE_KINDS = {
     "roc": CurveKind("ROC", "false_alarm_rate", "1 − specificity", "sensitivity", "Sensitivity"),
-    "precision": CurveKind("Precision-recall", "sensitivity", "Sensitivity (recall)", "precision", "Precision"),
+    "precision": CurveKind(
+        "Precision-recall", "sensitivity", "Sensitivity (recall)", "precision", "Precision", "bottom left"
+    ),
     "gains": CurveKind("Gains", "flagged", "Rows flagged", "sensitivity", "Events caught"),
-    "lift": CurveKind("Lift", "flagged", "Rows flagged", "lift", "Lift over chance"),
+    "lift": CurveKind("Lift", "flagged", "Rows flagged", "lift", "Lift over chance", "top right"),
 }
 Named = tuple[Curves, str, Colour]
 
@@ -142,7 +145,7 @@ def ranking_chart(kind: CurveKind, curves: Sequence[Named], marker: Curves | Non
     x, y = Axis(kind.x_label, -0.02, 1.02, "percent"), Axis(kind.y_label, -0.02, 1.02, "percent")
     if kind.y == "lift":
         y = Axis.over(kind.y_label, [0, 1], *(each.measure("lift") for each, _, _ in curves))
-    by_chance = {"precision": [curves[-1][0].event_rate] * 2, "lift": [1, 1]}.get(kind.y, [0, 1])
+    by_chance: list[float] = {"precision": [curves[-1][0].event_rate] * 2, "lift": [1.0, 1.0]}.get(kind.y, [0.0, 1.0])
     marks: list[Mark] = [Line([0, 1], by_chance, "muted", width=1, stroke="dotted")]
     marks += [
         Line(each.measure(kind.x), each.measure(kind.y), colour, name, 1.4 if colour == "faint" else 2)
@@ -154,9 +157,9 @@ def ranking_chart(kind: CurveKind, curves: Sequence[Named], marker: Curves | Non
         x,
         y,
         marks,
-        {"precision": "bottom left", "lift": "top right"}.get(kind.y, "bottom right"),
+        kind.legend,
         caption=caption,
-    )  # type: ignore[arg-type]
+    )
 
 
 def nearest_cutoff(kind: CurveKind, curves: Curves, chart: Chart, x: float, y: float) -> float:
@@ -178,10 +181,11 @@ def metrics_chart(places: Floats, curves: Curves, ruler: Ruler, cutoff: float, c
         "f1": "F1",
         "accuracy": "Accuracy",
     }
+    colours: list[Colour] = [1, 0, 2, 3, "faint"]
     marks = [
         Line(places, curves.measure(key), colour, name, 1.6)
-        for colour, (key, name) in zip((1, 0, 2, 3, "faint"), names.items(), strict=True)
-    ]  # type: ignore[arg-type]
+        for colour, (key, name) in zip(colours, names.items(), strict=True)
+    ]
     return Chart(
         "Metrics",
         ruler.axis("Cut-off"),

@@ -154,6 +154,10 @@ def s_curve_chart(scene: Scene, model: Model, label: str, cutoff: float, colours
     return Chart("S-curve", x, y, marks, "top left")
 
 
+def _segments(ends: Floats, colour: Colour, width: float) -> Segments:
+    return Segments(ends[0], ends[1], ends[2], ends[3], colour, width)
+
+
 def boundary_chart(
     scene: Scene, plane: Plane, names: tuple[str, str], model: Model, cutoff: float, colours: Mapping[str, int]
 ) -> Chart:
@@ -171,7 +175,7 @@ def boundary_chart(
     for at, label in enumerate(scene.course.problem.rows.classes):
         own = scene.labels == at
         marks.append(Points(plane.x[own], plane.y[own], colours[label], "", 4, 0.75))
-    marks += [Segments(*contour(margin, 0.0, plane.spans), "ink", 2) for margin in margins]
+    marks += [_segments(contour(margin, 0.0, plane.spans), "ink", 2) for margin in margins]
 
     def axis(name: str, span: tuple[float, float]) -> Axis:
         feature = model.encoding.by_name[name]
@@ -181,7 +185,7 @@ def boundary_chart(
             ticks=Axis.of_names(feature.levels, letters=12).ticks if isinstance(feature, Category) else None,
         )
 
-    return Chart("Boundary", *map(axis, names, plane.spans), marks)  # type: ignore[arg-type]
+    return Chart("Boundary", axis(names[0], plane.spans[0]), axis(names[1], plane.spans[1]), marks)
 
 
 def surface_spans(
@@ -208,7 +212,7 @@ def surface_marks(surface: Surface) -> list[Mark]:
     rings = np.hstack(
         [contour(height, level, surface.spans) for level in (np.arange(1, CONTOURS + 1) / CONTOURS) ** 1.5]
     )
-    return [Shading([("accent", 0.3 * (1 - height))], *surface.spans, is_smooth=True), Segments(*rings, "faint", 1)]
+    return [Shading([("accent", 0.3 * (1 - height))], *surface.spans, is_smooth=True), _segments(rings, "faint", 1)]
 
 
 def surface_chart(
@@ -219,13 +223,15 @@ def surface_chart(
         path = values_of(runs[at].trace.states[: upto if at == 0 else None], "parameters")[:, pair].T
         colour = runs[at].colour if len(runs) > 1 else "ink"
         marks += [
-            Line(*path, colour, width=1.8 if at == 0 else 1.2),
-            Points(*path[:, -1:], colour, size=7, is_ringed=True),
+            Line(path[0], path[1], colour, width=1.8 if at == 0 else 1.2),
+            Points(path[0, -1:], path[1, -1:], colour, size=7, is_ringed=True),
         ]
     if course.optimum:
-        marks.append(Points(*course.optimum.parameters[list(pair), None], 1, "Optimum", 5))
+        across, up = course.optimum.parameters[list(pair)]
+        marks.append(Points([across], [up], 1, "Optimum", 5))
     names = parameter_names(course)
-    return Chart("Loss surface", *(Axis(names[at], *span) for at, span in zip(pair, surface.spans, strict=True)), marks)  # type: ignore[arg-type]
+    x, y = (Axis(names[at], *span) for at, span in zip(pair, surface.spans, strict=True))
+    return Chart("Loss surface", x, y, marks)
 
 
 def penalty_charts(path: PenaltyPath, course: Course, strength: float) -> tuple[Chart, Chart]:

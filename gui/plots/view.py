@@ -33,7 +33,8 @@ class ChartView(pg.PlotWidget):
         self._has_items = False
         self._chart = Chart.saying("")
         super().__init__(enableMenu=False)
-        self._is_interactive, self._gesture, self._grab_offset = is_interactive, None, 0.0
+        self._is_interactive, self._grab_offset = is_interactive, 0.0
+        self._gesture: object = None
         self._is_placing_handle = False
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if is_interactive else Qt.FocusPolicy.NoFocus)
@@ -70,7 +71,7 @@ class ChartView(pg.PlotWidget):
         self.draw(Chart.saying(message))
 
     def _small_font(self) -> QFont:
-        font = self.font()
+        font = QFont(self.font())
         font.setPointSizeF(0.9 * theme.BASE_POINTS * theme.zoom())
         return font
 

@@ -55,7 +55,10 @@ class FeatureList(View):
         self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
         self.search.setAccessibleName("Search columns")
         self.search.textChanged.connect(self._filter)
-        self.tree = QTreeWidget(columnCount=2, rootIsDecorated=False, uniformRowHeights=True, headerHidden=True)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setHeaderHidden(True)
         self.tree.setObjectName("featureList")
         self.tree.setAccessibleName("Features. Space ticks one, and Enter changes how it is used.")
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -65,7 +68,7 @@ class FeatureList(View):
         self.tree.itemChanged.connect(
             lambda item: self._tick({item.text(0)}, item.checkState(0) == Qt.CheckState.Checked)
         )
-        self.tree.itemClicked.connect(lambda item, at: at == 1 and self._offer_uses(item))
+        self.tree.itemClicked.connect(lambda item, at: self._offer_uses(item) if at == 1 else None)
         self.tree.customContextMenuRequested.connect(lambda: self._offer_uses(self.tree.currentItem()))
         QShortcut(
             Qt.Key.Key_Return,
@@ -91,7 +94,7 @@ class FeatureList(View):
 
     def _filter(self) -> None:
         wanted = self.search.text().strip().casefold()
-        spec = self.document.work and self.document.work.spec
+        spec = self.document.work.spec if self.document.work else None
         for name, item in self._items.items():
             is_hidden = wanted not in name.casefold() or (spec is not None and name == spec.target)
             if is_hidden != item.isHidden():

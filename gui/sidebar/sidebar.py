@@ -153,7 +153,8 @@ class Sidebar(View):
         )
         if rate and training.optimizer != "adam":
             self._summed.say(
-                f"Rate {figure(rate)} on the mean loss equals {figure(rate / rows)} on the gradient summed over {counted(rows, 'row')}."
+                f"Rate {figure(rate)} on the mean loss equals {figure(rate / rows)} on the gradient summed "
+                f"over {counted(rows, 'row')}."
             )
         else:
             self._summed.say("The rate applies to the mean loss.")

@@ -54,7 +54,8 @@ class CaseEditor(QWidget):
                 name, partial(self.edited.emit, name), (1e-300 if feature.log else -1e100, float("inf"))
             )
             field.setFixedWidth(theme.scaled(96))
-            slider, warning = QSlider(Qt.Orientation.Horizontal, maximum=SLIDER_STEPS), Label(role="error", wraps=True)
+            slider, warning = QSlider(Qt.Orientation.Horizontal), Label(role="error", wraps=True)
+            slider.setMaximum(SLIDER_STEPS)
             slider.setAccessibleName(name)
             slider.valueChanged.connect(partial(self._slide, name))
             self.numbers[name] = field, slider, warning

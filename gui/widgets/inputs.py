@@ -180,7 +180,7 @@ class ProbabilityBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return typed_number(text) or self.minimum()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         number = typed_number(text)
         is_valid = number is not None and self.minimum() <= number <= self.maximum()
         return QValidator.State.Acceptable if is_valid else QValidator.State.Intermediate, text, position

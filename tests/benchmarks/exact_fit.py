@@ -34,7 +34,10 @@ def spec_for(table):
 
 
 def peers(table):
-    """For each peer, its set-ups, each as loosest to tightest tolerance. A set-up returns slopes, equations by terms."""
+    """For each peer, its set-ups, each as loosest to tightest tolerance.
+
+    A set-up returns slopes, equations by terms.
+    """
     numbers = np.column_stack([column.values for column in table.columns if column.kind == "number"])
     scales = numbers.std(axis=0)
     scaled = (numbers - numbers.mean(axis=0)) / scales

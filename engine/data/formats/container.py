@@ -54,7 +54,7 @@ def _grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
         from engine.data.formats.typed import parquet_grid
 
         return parquet_grid(name, content, options)
-    old_stata = content[0] in range(104, 116) and content[1:3] in (b"\x01\x01", b"\x02\x01")
+    old_stata = content[0] in range(104, 116) and bytes(content[1:3]) in (b"\x01\x01", b"\x02\x01")
     if content.startswith((b"$FL2", b"$FL3", b"<stata_dta>")) or old_stata:
         from engine.data.formats.typed import labelled_grid
 

@@ -76,7 +76,7 @@ class _Text:
 
     def records(self, lines: list[str], first_line: int) -> list[Record]:
         csv.field_size_limit(2 * HEAD_BYTES)
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.separator != " ")
         records, line = [], first_line
         for cells in reader:
@@ -155,7 +155,7 @@ class _Text:
             order = pa.array(np.argsort(np.argsort(~is_regular, kind="stable")))
             columns = [pa.concat_arrays(pair).take(order) for pair in zip(columns, extra_rows.columns, strict=True)]
             short, overlong = extra_rows.short, overlong + list(extra_rows.overlong)
-        for at in np.flatnonzero(spans > 1):
+        for at in np.flatnonzero(spans > 1).tolist():
             text = inserted.get(at) or self.separator.join(column[at].as_py() for column in columns)
             self._check_not_swallowed(text, int(lines[at]), width, at in inserted, [c[at].as_py() for c in columns])
         return Batch(columns, lines, done, short, tuple(sorted(set(overlong)))), line + int(spans.sum())

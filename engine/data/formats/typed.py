@@ -99,6 +99,7 @@ def _cells(name: str, title: str, column: Arrow) -> Arrow:
         text = pc.cast(column, pa.string())
     except pa.ArrowException:
         raise InputError(
-            f"Column {quoted(title)} of {name} holds {kind} values, which a table cannot show. Save the file without it."
+            f"Column {quoted(title)} of {name} holds {kind} values, which a table cannot show. "
+            "Save the file without it."
         ) from None
     return pc.fill_null(pc.utf8_upper(text) if pa.types.is_boolean(kind) else text, "")

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -57,7 +57,8 @@ def _table_size(sheet: CalamineSheet) -> float:
 
 
 def _records(sheet: CalamineSheet) -> Iterator[Record]:
-    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(rows, 1):
         yield Record(line, [cell if type(cell) is str else _text(cell) for cell in cells])
 
 
