@@ -27,6 +27,8 @@ class Work:
     decision: Decision = field(default_factory=Decision)
     units: tuple[tuple[str, float], ...] = ()
     """Features whose odds ratios the user wants per some other amount."""
+    lent: frozenset[str] = field(default=frozenset(), compare=False)
+    """Features that were unticked only because they were given another job."""
 
     @staticmethod
     def on(table: Dataset, steps: tuple[Step, ...] = ()) -> "Work":
@@ -90,10 +92,10 @@ class Work:
         )
 
     def _with_roles(self, spec: Spec) -> "Work":
-        """A column that has lost its other job is a feature again, if it would have started as one."""
+        """A column that has lost its other job is a feature again, if it was one before."""
         assert self.spec is not None
-        freed = set(self.spec.roles) & set(default_features(self.dataset, spec, self.made_from(spec.target)))
-        work = self.with_spec(spec)
+        lent = (self.lent | set(self.spec.features)) & set(spec.roles)
+        work, freed = replace(self.with_spec(spec), lent=lent), set(self.lent - lent) & set(self.dataset.by_name)
         return work.with_ticked(freed, True) if freed else work
 
     def with_steps(self, steps: tuple[Step, ...]) -> "Work":

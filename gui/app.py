@@ -34,7 +34,7 @@ def launch(path: str | None) -> int:
     window = Window()
     _report_errors_in(window)
     window.show()
-    QTimer.singleShot(0, window, lambda: _finish_starting(window, path))
+    QTimer.singleShot(0, window, lambda: finish_starting(window, path))
     status = app.exec()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -89,7 +89,7 @@ def _collect() -> None:
     gc.collect(2 if gc.get_count()[2] >= 5 else 1)
 
 
-def _finish_starting(window: "Window", path: str | None) -> None:
+def finish_starting(window: "Window", path: str | None) -> None:
     """What the first frame does not need is loaded once it has been drawn."""
     window.repaint()
     _ = window.workspace

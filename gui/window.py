@@ -137,7 +137,9 @@ class Window(QMainWindow):
         path = preferences.data_folder() / LOG_NAME
         entries = path.read_text(encoding="utf-8", errors="replace")[-20_000:] if path.exists() else ""
         self._tell(
-            "Log", f"Unexpected errors are written to {path}." + " There have been none." * (not entries), entries
+            "Log",
+            f"Unexpected errors are written to {path}." + (" There have been none." if not entries else ""),
+            entries,
         )
 
     def show_about(self) -> None:

@@ -119,7 +119,7 @@ class Workspace(View):
             and not document.is_refitting
         )
         self.state.say(
-            "Out of date" + ": press Train" * is_waiting
+            "Out of date" + (": press Train" if is_waiting else "")
             if document.is_stale
             else "Press Train"
             if work.spec and is_waiting and not document.result
@@ -147,7 +147,7 @@ class Workspace(View):
             self.unfold.setText(
                 "Fold the notices"
                 if self._is_unfolded
-                else f"Show {'all ' * (len(notices) > 1)}{counted(len(notices), 'notice')}"
+                else f"Show {'all ' if len(notices) > 1 else ''}{counted(len(notices), 'notice')}"
             )
         self._fit_notices()
 

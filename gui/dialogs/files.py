@@ -32,7 +32,7 @@ def ask_save_path(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
     filters = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
     suggested = _folder() / re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem).strip()[:100]
     name, chosen = QFileDialog.getSaveFileName(
-        parent, title, f"{suggested}{next(iter(kinds)) * (len(kinds) == 1)}", ";;".join(filters)
+        parent, title, f"{suggested}{next(iter(kinds)) if len(kinds) == 1 else ''}", ";;".join(filters)
     )
     path = _chosen(name)
     if path is None or path.suffix.lower() in kinds:

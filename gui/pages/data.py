@@ -131,7 +131,7 @@ class DataPage(View):
         if (is_plain or order is not None) and self.memo.is_new("rows", dataset, sort):
             self.rows.header.sorted_by = sort
             self.rows.show_rows(dataset, order)
-            kept = f"{dataset.kept_rows:,} of " * (dataset.kept is not None)
+            kept = f"{dataset.kept_rows:,} of " if dataset.kept is not None else ""
             self._card.subtitle.setText(
                 f"{kept}{counted(dataset.rows, 'row')} · {counted(len(dataset.columns), 'column')}"
             )

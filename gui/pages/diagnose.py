@@ -161,7 +161,7 @@ class DiagnosePage(View):
         influence, ranked = self._weighed
         self.influence.draw(charts.influence_chart(influence, ranked, ranked[self._rank]))
         self.cards["influence"].subtitle.setText(
-            f"the {len(ranked):,} most telling rows" * (len(ranked) < len(influence.rows))
+            f"the {len(ranked):,} most telling rows" if len(ranked) < len(influence.rows) else ""
         )
         self.cards["influence"].footer.say(verdicts.influence_verdict(influence))
         at, dataset = self._table_row(result), result.dataset

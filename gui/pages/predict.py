@@ -165,7 +165,7 @@ class PredictPage(View):
         case = case_in_row(result.model, dataset.by_name, at)
         self._own = {name: value for name, value in case.items() if value is not None}
         gaps = [name for name, value in case.items() if value is None]
-        filled = f" It has no usable {listed(gaps, 3)}, so the typical value stands in." * bool(gaps)
+        filled = f" It has no usable {listed(gaps, 3)}, so the typical value stands in." if gaps else ""
         self._case_card.footer.say(
             f"On {dataset.line_word} {line}, {result.spec.target} is "
             f"{dataset[result.spec.target].cell(at) or 'blank'}.{filled}"
@@ -208,7 +208,7 @@ class PredictPage(View):
         label, chance = model.classes[at], float(chances.value[at, 0])
         self.chance.setText(percent(chance))
         self._answer.subtitle.setText(
-            f"chance of {model.target} = {label}" + " at the real event rate" * bool(oracle.shift)
+            f"chance of {model.target} = {label}" + (" at the real event rate" if oracle.shift else "")
         )
         odds = (
             f"odds {figure(chance / (1 - chance), 3)} to 1"
@@ -217,7 +217,7 @@ class PredictPage(View):
             if 0 < chance < 1
             else ""
         )
-        rough = " (rough)" * result.fit.is_separated
+        rough = " (rough)" if result.fit.is_separated else ""
         interval = (
             f"{100 * oracle.level:.4g}% interval {_limits(chances, at)}{rough}"
             if chances.low is not None

@@ -127,12 +127,12 @@ class TrainingPage(View):
     def _show_curves(self, runs: list[Shown], upto: int, state: State, is_live: bool) -> None:
         trace, result = runs[0].trace, self.document.result
         course = trace.course
-        epoch = f" · epoch {state.step / course.steps_an_epoch:,.1f}" * (course.steps_an_epoch > 1)
+        epoch = f" · epoch {state.step / course.steps_an_epoch:,.1f}" if course.steps_an_epoch > 1 else ""
         self._position.setMinimumWidth(theme.scaled(220 if epoch else 150))
         self._position.setText(f"step {state.step:,} of {trace.states[-1].step:,}{epoch}")
         optimum = charts.least_loss(trace, not is_live and result is not None and result.is_at_least_loss)
         self.plots["Loss"].draw(charts.loss_chart(runs, optimum, upto, self.as_gap.isChecked()))
-        why = " · no optimum: the classes are separated" * course.is_separated
+        why = " · no optimum: the classes are separated" if course.is_separated else ""
         self.cards["Loss"].subtitle.setText(figure(state.loss, 5) + why)
         paths = charts.paths_chart(
             trace,
@@ -147,7 +147,7 @@ class TrainingPage(View):
             or (
                 "growing without end"
                 if course.is_separated and course.learning_rate
-                else "dotted: the exact answer" * bool(course.optimum)
+                else ("dotted: the exact answer" if course.optimum else "")
             )
         )
         alike = [run for run in runs if run.trace.course.shares_parameters(course)]
@@ -226,9 +226,11 @@ class TrainingPage(View):
             surface, pair, ground = self._surface
             alike = [run for run in runs if run.trace.course.shares_parameters(course)]
             self.plots["Surface"].draw(charts.surface_chart(surface, ground, alike, pair, upto))
-            others = f"Others held at {'the optimum' if course.optimum else 'the last step'}." * (
-                course.likelihood.size > 2
+            others = (
+                f"Others held at {'the optimum' if course.optimum else 'the last step'}."
+                if course.likelihood.size > 2
+                else ""
             )
             self.cards["Surface"].footer.say(
-                others + f" {surface.rows:,} rows." * (surface.rows < len(course.problem.rows.used))
+                others + (f" {surface.rows:,} rows." if surface.rows < len(course.problem.rows.used) else "")
             )

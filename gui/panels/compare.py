@@ -70,8 +70,10 @@ class ComparePanel(View):
         if tables and self.memo.is_new("tables", key, self.kind.value, work.decision.focus):
             self.fits.show_table(tables[0])
             self.odds.show_table(tables[1])
-            hint = "Pin this model, then change the features to see both side by side." * all(
-                pin.result is current.result for pin in pins
+            hint = (
+                ("Pin this model, then change the features to see both side by side.")
+                if (all(pin.result is current.result for pin in pins))
+                else ""
             )
             self._cards[0].footer.say(hint or " ".join(tables[0].notes))
             self.plot.draw(self._curves(shown, work.decision.focus))

@@ -40,7 +40,7 @@ class CurvePanel(View):
                 self.plots[key].say("")
                 card.subtitle.clear()
         if result and reading:
-            against = f"{reading.focus} against the rest · " * (len(result.rows.classes) > 2)
+            against = f"{reading.focus} against the rest · " if len(result.rows.classes) > 2 else ""
             self.show_curves(result, reading, document.cutoff, against + reading.evaluation.shown.words)
 
     def show_curves(self, result: Result, reading: Reading, cutoff: float, rows: str) -> None:
@@ -74,7 +74,7 @@ class RankingCurves(CurvePanel):
                 "gains": (
                     f"{percent(marker.measure('sensitivity')[0])} in the top {percent(marker.measure('flagged')[0])}"
                 ),
-                "lift": figure(marker.measure("lift")[0], 3) + "×" * bool(marker.measure("flagged")[0]),
+                "lift": figure(marker.measure("lift")[0], 3) + ("×" if marker.measure("flagged")[0] else ""),
             }
             for key, plot in self.plots.items():
                 plot.draw(charts.ranking_chart(CURVE_KINDS[key], self._curves, marker, f"{figures[key]} · {rows}"))

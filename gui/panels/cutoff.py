@@ -133,8 +133,8 @@ class CutoffPanel(View):
             self.memo.forget("calls")
             return
         self.panel.dim(document.is_stale)
-        waiting = " · validating…" * document.is_validating or " · not validated" * bool(
-            document.demands.error(VALIDATING)
+        waiting = (" · validating…" if document.is_validating else "") or (
+            " · not validated" if document.demands.error(VALIDATING) else ""
         )
         self.panel.subtitle.setText(reading.evaluation.shown.words + waiting)
         if (
@@ -185,7 +185,7 @@ class CutoffPanel(View):
             table, (sides.event, sides.other), (sides.other, sides.event), (sides.event_colour, sides.other_colour)
         )
         self.matrix.setFixedHeight(self.matrix.horizontalHeader().sizeHint().height() + theme.scaled(66))
-        rule = f"Called {sides.event} at or above the cut-off. " * (len(reading.evaluation.shown.classes) > 2)
+        rule = f"Called {sides.event} at or above the cut-off. " if len(reading.evaluation.shown.classes) > 2 else ""
         self.words.setText(rule + catch_words(counts, sides.target, sides.event))
         figures = counts.figures()
         for name, (title, value) in self.figures.items():

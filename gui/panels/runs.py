@@ -132,8 +132,8 @@ class RunList(View):
         def line(run: Run) -> list[Cell | str]:
             result, fit = run.result, run.result.fit
             notes = [run.verdict or ending_words(result).partition(" after ")[0].partition(" in ")[0]]
-            notes += ["current model"] * (result is document.result) + ["another loss or other terms"] * (
-                run not in comparable
+            notes += (["current model"] if result is document.result else []) + (
+                ["another loss or other terms"] if run not in comparable else []
             )
             distance = (
                 Cell("no optimum" if fit.is_separated and fit.plan else "–")

@@ -33,7 +33,9 @@ def histogram_chart(column: Column, spread: Spread, colours: Colours) -> Chart:
     shares = spread.counts / np.maximum(spread.counts.sum(axis=1, keepdims=True), 1)
     marks: list[Mark] = []
     for (label, colour), heights in zip(colours.items(), shares, strict=True):
-        marks += [Bars(spread.edges[:-1], spread.edges[1:], 0, heights, colour, opacity=0.25)] * (len(colours) <= 4)
+        marks += (
+            [Bars(spread.edges[:-1], spread.edges[1:], 0, heights, colour, opacity=0.25)] if len(colours) <= 4 else []
+        )
         marks.append(Line(np.repeat(spread.edges, 2), np.pad(np.repeat(heights, 2), 1), colour, label, 1.5))
     return Chart(
         f"{column.name} by class",
@@ -95,10 +97,10 @@ def rate_chart(name: str, groups: Sequence[str], table: Floats, colours: Colours
         heights = -np.arange(len(groups)) - (order - (len(shown) - 1) / 2) * 0.6 / len(shown)
         low, high = wilson(counts, totals)
         top = max(top, float(high.max()))
-        marks += [upright_line(y, counts.sum() / totals.sum())] * (len(shown) == 1)
+        marks += [upright_line(y, counts.sum() / totals.sum())] if len(shown) == 1 else []
         marks += [
             Segments(low, heights, high, heights, colour),
-            Points(counts / totals, heights, colour, label * (len(shown) > 1), 7),
+            Points(counts / totals, heights, colour, label if len(shown) > 1 else "", 7),
         ]
     x = Axis(
         f"Share that is {shown[0]}" if len(shown) == 1 else "Share of the group", -0.02 * top, 1.04 * top, "percent"

@@ -39,12 +39,14 @@ def odds_curve(result: Result, name: str) -> Chart:
     named = [
         (
             ", ".join(
-                filter(None, [f"{pair.outcome} vs {pair.against}" * (model.kind == "multinomial"), curve.context])
+                filter(
+                    None, [(f"{pair.outcome} vs {pair.against}" if model.kind == "multinomial" else ""), curve.context]
+                )
             ),
             curve,
         )
         for pair in comparisons(model)
         for curve in odds_curves(model, name, pair, values, result.quartiles, result.spec.level)
     ]
-    band = f" · {100 * result.spec.level:.4g}% Wald band" * (model.covariance is not None)
+    band = f" · {100 * result.spec.level:.4g}% Wald band" if model.covariance is not None else ""
     return odds_curve_chart(name, named, outcome_words(model) + band)

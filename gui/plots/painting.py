@@ -122,9 +122,7 @@ def _paint_legend(painter: QPainter, frame: Frame, theme: Theme) -> None:
     if not named:
         return
     shown = named if len(named) <= room else named[: room - 1]
-    names = [shortened(mark.name, 44) for mark in shown] + [f"and {len(named) - len(shown)} more"] * (
-        len(shown) < len(named)
-    )
+    names = [shortened(mark.name, 44) for mark in shown] + ([f"and {len(named) - len(shown)} more"] if len(shown) < len(named) else [])
     width = min(max(map(metrics.horizontalAdvance, names)) + 30, box.width() * 0.85)
     left = box.left() + 6 if "left" in frame.chart.legend else box.right() - width
     top = box.top() if "top" in frame.chart.legend else box.bottom() - line * len(names) - 4

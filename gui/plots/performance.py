@@ -61,7 +61,7 @@ class Ruler:
 
     def axis(self, label: str) -> Axis:
         margin = (self.high - self.low) * 0.02
-        scale = " (log-odds scale)" * self.is_log_odds
+        scale = " (log-odds scale)" if self.is_log_odds else ""
         return Axis(label + scale, self.low - margin, self.high + margin, "log-odds" if self.is_log_odds else "linear")
 
 

@@ -91,7 +91,9 @@ def loss_chart(
         label, *map(placed, (losses[0], held_out, floor, *others)), scale="log" if as_gap or is_blown_up else "linear"
     )
     x = _step_axis(last_step or max(run.trace.states[-1].step for run in runs))
-    marks: list[Mark] = [level_line(x, float(value), name="Optimum" * (len(runs) == 1)) for value in placed(floor)]
+    marks: list[Mark] = [
+        level_line(x, float(value), name=("Optimum" if len(runs) == 1 else "")) for value in placed(floor)
+    ]
     for at in reversed(range(len(runs))):
         shown = slice(upto if at == 0 else None)
         marks += _run_marks(runs[at], runs[at].trace.states[shown], placed(losses[at])[shown], at == 0)

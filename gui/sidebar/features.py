@@ -26,7 +26,7 @@ MOST_LEVELS_OFFERED = 300
 def _use(column: Column, work: Work) -> tuple[str, str]:
     """How the column is used or why it is not, briefly and in full."""
     spec, objection = work.spec, objection_to(column)
-    blanks = f", {column.missing:,} blank" * bool(column.missing)
+    blanks = f", {column.missing:,} blank" if column.missing else ""
     if spec and column.name in spec.roles:
         return spec.roles[column.name], ""
     if spec and column.name not in spec.features and column.name in work.made_from(spec.target):
@@ -70,12 +70,8 @@ class FeatureList(View):
         )
         self.tree.itemClicked.connect(lambda item, at: self._offer_uses(item) if at == 1 else None)
         self.tree.customContextMenuRequested.connect(lambda: self._offer_uses(self.tree.currentItem()))
-        QShortcut(
-            Qt.Key.Key_Return,
-            self.tree,
-            lambda: self._offer_uses(self.tree.currentItem()),
-            context=Qt.ShortcutContext.WidgetShortcut,
-        )
+        enter = QShortcut(Qt.Key.Key_Return, self.tree, lambda: self._offer_uses(self.tree.currentItem()))
+        enter.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._items: dict[str, QTreeWidgetItem] = {}
         self._count = Label(role="muted")
         self.all = button(

@@ -41,7 +41,7 @@ class GroupedHeader(QHeaderView):
         painter.setPen(colours.colour("border"))
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         is_sorted = self.sortIndicatorSection() == index
-        arrow = (" ↑" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else " ↓") * is_sorted
+        arrow = (" ↑" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else " ↓") if is_sorted else ""
         place = QRect(rect.left() + 3, rect.bottom() - line - 2, rect.width() - 3 - PADDING + 2, line)
         painter.setPen(colours.colour("ink" if is_sorted else "muted"))
         text = self.fontMetrics().elidedText(

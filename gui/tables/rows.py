@@ -102,7 +102,7 @@ class ColumnHeader(QHeaderView):
         arrow = (" ↓" if self.sorted_by[1] else " ↑") if self.sorted_by and self.sorted_by[0] == column.name else ""
         texts = [
             column.name + arrow,
-            column.kind + f" · {missing:,} missing" * bool(missing),
+            column.kind + (f" · {missing:,} missing" if missing else ""),
             shape.brief if shape else "",
         ]
         for at, text in enumerate(texts):

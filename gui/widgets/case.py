@@ -42,7 +42,7 @@ class CaseEditor(QWidget):
     def _build(self) -> None:
         emptied(self._rows)
         self.pickers, self.numbers = {}, {}
-        wanted = self._search.text().casefold() * (len(self._features) > MOST_SHOWN)
+        wanted = self._search.text().casefold() if len(self._features) > MOST_SHOWN else ""
         matching = [feature for feature in self._features if wanted in feature.name.casefold()]
         for feature in matching[:MOST_SHOWN]:
             name = feature.name

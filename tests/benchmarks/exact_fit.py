@@ -106,7 +106,7 @@ def compare(name, shape, by_target):
     )
 
 
-def run():
+def run(_folder):
     for name, shape in WORKLOADS.items():
         for by_target in (False, True):
             compare(name, shape, by_target)

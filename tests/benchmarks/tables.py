@@ -36,7 +36,7 @@ def make_table(rows, numbers, levels=(), classes=2, event_rate=0.3, by_target=Fa
                 f"c{at}",
                 "category",
                 column,
-                tuple(f"L{level:04}"[:1] + f"{level:0{len(str(count))}}" for level in range(count)),
+                tuple(f"L{level:0{len(str(count))}}" for level in range(count)),
             )
         )
     labels = ("no", "yes") if classes == 2 else tuple(f"class {at:02}" for at in range(classes))
@@ -55,3 +55,9 @@ def write_csv(table, path):
     arrays = pa.table({column.name: cells(column) for column in table.columns})
     pyarrow.csv.write_csv(arrays, path, pyarrow.csv.WriteOptions(quoting_style="none"))
     return path
+
+
+def mixed_csv(folder, rows):
+    """Ten numbers and eight categories: about 120 MB a million rows. Written once, and shared by the sections."""
+    path = folder / f"mixed {rows}.csv"
+    return path if path.exists() else write_csv(make_table(rows, 10, LEVELS), path)

@@ -1,0 +1,1 @@
+"""The recipe for a folder that runs without Python."""

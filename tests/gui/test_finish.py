@@ -1,0 +1,120 @@
+"""Help, looks and access."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QHeaderView, QScrollArea, QWidget
+
+from gui import preferences, theme
+from gui.glossary import meaning
+from gui.manual import CHAPTERS
+from gui.pages import PAGES
+from gui.samples import LESSONS
+from gui.widgets.enlarging import toggle_enlarged
+from resources import MANUAL
+from tests.gui import tables
+
+
+def test_f1_opens_the_manual_at_the_current_page(fitted):
+    for page, heading in (("Data", "Reading"), ("Evaluate", "Evaluate"), ("Training", "Training")):
+        fitted.page(page)
+        fitted.keys("F1")
+        assert heading in fitted.window.manual.text.toPlainText().partition("\n")[0]
+        fitted.window.manual.close()
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for path in [*MANUAL.glob("*.md"), MANUAL.parent / "README.md"]:
+        for link in re.findall(r"\]\(([^)#]+)", path.read_text(encoding="utf-8")):
+            assert (path.parent / link).exists(), f"{path.name}: {link}"
+    assert all((MANUAL / f"{name}.md").exists() for name in CHAPTERS)
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.title)
+def test_each_step_of_a_lesson_points_at_something(user, lesson):
+    user.click(lesson.title)
+    guide = user.window.guide
+    for hint in lesson.hints:
+        user.until(guide.pointer.isVisible)
+        assert hint.words in user.banners()
+        user.click(guide.forward)
+
+
+def test_every_control_has_a_name_and_takes_the_keyboard(fitted):
+    fitted.more()
+    for name in PAGES:
+        fitted.page(name)
+        for widget in fitted.window.findChildren(QWidget):
+            takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            if widget.isVisible() and takes_tab and not widget.focusProxy() and not isinstance(widget, QHeaderView):
+                assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), (
+                    name,
+                    widget,
+                )
+            if widget.isVisible() and isinstance(widget, QComboBox):
+                assert takes_tab
+
+
+def test_the_main_job_by_keyboard_alone(user, clinic):
+    user.open(clinic)
+    assert QApplication.focusWidget() is user.named("targetPicker")
+    user.keys("End")
+    while QApplication.focusWidget() is not user.named("featureList"):
+        user.keys("Tab")
+    for key in ("Home", "Down", "Space"):
+        user.keys(key)
+    assert "age" not in user.odds()
+    for _ in range(40):
+        if QApplication.focusWidget() is not user.named("cutoffPlot"):
+            user.keys("Tab")
+    user.keys("Right")
+    assert user.document.cutoff == 0.51
+
+
+def test_every_statistic_has_a_tooltip(fitted):
+    names = [heading.name or heading.kind for heading in fitted.named("coefficientTable").table.headings[1:]]
+    names += [row.key for row in fitted.page("Evaluate").metrics.table.rows]
+    page = fitted.page("Diagnose")
+    names += [row.key for row in page.fit.table.rows] + [heading.name for heading in page.tests.table.headings[1:]]
+    assert [name for name in names if not meaning(name)] == []
+
+
+def test_theme_text_size_and_layout_are_remembered(fitted):
+    fitted.command("Dark theme")
+    fitted.command("Larger text")
+    fitted.window.workspace.split.setSizes([400, 900])
+    plot = fitted.named("cutoffPlot").grab().toImage()
+    assert plot.pixelColor(1, 1).name() == theme.DARK.surface
+    fitted.leave()
+    theme.apply(theme.LIGHT)
+    preferences.apply_look()
+    fitted.arrive()
+    assert (theme.current(), theme.zoom()) == (theme.DARK, 1.1)
+
+
+def test_a_card_fills_its_page_and_escape_puts_it_back(fitted):
+    page = fitted.page("Model")
+    usual = page.cutoff.panel.size()
+    toggle_enlarged(page.cutoff.panel)
+    fitted.settle()
+    assert page.cutoff.panel.size() == page.size()
+    fitted.keys("Escape")
+    assert page.cutoff.panel.size() == usual
+
+
+def test_long_names_and_many_classes_never_widen_a_page(user):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        random.normal(size=(900, 4)).round(2), columns=[f"아주 긴 이름 {at} " + "and so on " * 12 for at in range(4)]
+    )
+    frame["kind"] = random.choice([f"a class with a very long name, number {at}" for at in range(12)], 900)
+    user.open(tables.write(frame, user.folder / f"{'long ' * 30}.csv"), "kind")
+    user.window.resize(1366, 740)
+    for name in PAGES:
+        area = user.page(name).parent().parent()
+        assert isinstance(area, QScrollArea)
+        assert area.horizontalScrollBar().maximum() == 0, name
+    assert user.window.width() == 1366
