@@ -52,7 +52,9 @@ class Guess:
 
 def piece_of(cells: Arrow, guess: Guess) -> Piece:
     if pa.types.is_floating(cells.type):
-        return NumberPiece(cells.to_numpy(zero_copy_only=False), NO_ROWS)
+        if guess.numeric:
+            return NumberPiece(cells.to_numpy(zero_copy_only=False), NO_ROWS)
+        cells = pc.fill_null(pc.cast(pc.if_else(pc.is_nan(cells), None, cells), pa.string()), "")
     if guess.numeric:
         # A failing cast is slow, so a few cells go first.
         promising = plain_numbers(cells.slice(0, 256), guess.decimal) is not None
@@ -101,6 +103,9 @@ class Cells:
             elif out.dtype == np.float64:
                 out[start : start + len(piece)] = piece.values
         return out
+
+    def count_numbers(self) -> int:
+        return sum(int(np.count_nonzero(~np.isnan(piece.values))) for piece in self.numbers)
 
     def rows_with(self, flags: np.ndarray) -> Ints:
         return np.flatnonzero(self.spread(flags)) if flags.any() else NO_ROWS

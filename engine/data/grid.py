@@ -18,6 +18,10 @@ class Record:
     line: int
     cells: Sequence[str]
 
+    @property
+    def is_filled(self) -> bool:
+        return bool("".join(self.cells).strip())
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -31,6 +35,8 @@ class Batch:
     """Lines that had too few fields, and were padded."""
     overlong: tuple[int, ...] = ()
     """Lines that had too many fields, and were cut."""
+    joined: tuple[int, ...] = ()
+    """Lines that open a quoted cell whose lines look like whole rows."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,6 @@ def batch_of(records: Sequence[Record], width: int, done: float) -> Batch:
         columns,
         np.array([record.line for record in records], np.int64),
         done,
-        short=tuple(r.line for r in records if len(r.cells) < width and "".join(r.cells).strip()),
+        short=tuple(r.line for r in records if len(r.cells) < width and r.is_filled),
         overlong=tuple(r.line for r in records if "".join(r.cells[width:]).strip()),
     )

@@ -14,7 +14,7 @@ from engine.data.dates import Dates, compact_dates
 from engine.data.levels import YES_NO_WORDS, case_is_noise, case_variants, in_text_order, relabelled
 from engine.data.limits import MOST_LEVELS
 from engine.data.marks import MARKS, MARKS_AMONG_VALUES
-from engine.data.numbers import CODE, Numerals, among, matches
+from engine.data.numbers import CODE, Numerals, among, matches, numbers_in
 from engine.data.options import DateOrder, ReadOptions
 
 FEW_VALUES = 10
@@ -57,7 +57,9 @@ class ColumnReader:
             self.dates = self._dates()
 
     def evident_decimal(self) -> str | None:
-        return self.cells.numerals.evident_mark(self.cells.counts * self.present) if self.is_number else None
+        if not (self.is_number and self.present.any()):
+            return None
+        return self.cells.numerals.evident_mark(self.cells.counts * self.present)
 
     def _glance(self) -> pa.Array:
         """Some distinct cells from all over the column, to spare parsing a million names as numbers."""
@@ -65,11 +67,9 @@ class ColumnReader:
         return self.cells.distinct.take(present[:: len(present) // GLANCE + 1])
 
     def _holds_numbers(self) -> bool:
-        quick = (
-            sum(np.count_nonzero(~np.isnan(piece.values)) for piece in self.cells.numbers) if self.present.any() else 1
-        )
         if not self.present.any():
             return bool(self.cells.numbers) or not (self.marked & ~among(self.cells.distinct, MARKS)).any()
+        quick = self.cells.count_numbers()
         if not quick and not Numerals.of(self._glance()).possible.any():
             return False
         if (matches(self.cells.distinct, CODE) & self.present).any():
@@ -80,7 +80,7 @@ class ColumnReader:
         # "36 months" and "60 months" are labels; a hundred different weights in kg are not.
         if variety <= FEW_VALUES and any(re.fullmatch(r"[^\W\d]+", unit) and not unit.isupper() for unit in units):
             return False
-        return self._outweighs_strays(parsed, int(quick), variety)
+        return self._outweighs_strays(parsed, quick, variety)
 
     def _other_units(self) -> Mask:
         """Cells whose unit or currency is not the column's, which cannot be compared with the rest."""
@@ -107,8 +107,9 @@ class ColumnReader:
             return None
         dates = Dates.of(self.cells.distinct)
         parsed = dates.possible & self.present
-        quick = sum(np.count_nonzero(~np.isnan(piece.values)) for piece in self.cells.numbers)
-        return dates if not quick and self._outweighs_strays(parsed, 0, int(parsed.sum())) else None
+        return (
+            dates if not self.cells.count_numbers() and self._outweighs_strays(parsed, 0, int(parsed.sum())) else None
+        )
 
     def read(self, habits: Habits, store: Floats | None) -> Column:
         """`store` is where a number column's values go."""
@@ -140,10 +141,12 @@ class ColumnReader:
             units = pc.unique(numerals.unit.filter(pa.array(~np.isnan(by_distinct)))).to_pylist()
             if units := [unit for unit in units if unit]:
                 self.findings.append(Finding("units", self.name, examples=tuple(units)))
+            if "%" in units:
+                self._note("mixed_percent", among(numerals.unit, ("",)) & self.present & (np.abs(by_distinct) > 0))
         values = self._values(by_distinct, store)
         coded_rows = NO_ROWS
         if codes := self.options.codes_for(self.name):
-            coded_rows = np.flatnonzero(np.isin(values, Numerals.of(pa.array(codes)).values(mark)))
+            coded_rows = np.flatnonzero(np.isin(values, numbers_in(pa.array(codes), mark)))
             values[coded_rows] = np.nan
         self._note("missing_codes", self.coded, coded_rows)
         column = Column(self.name, "number", values)

@@ -22,9 +22,9 @@ PADDING = " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff"
 
 
 def tidied(cells: Arrow) -> Arrow:
-    """Trimmed and in one Unicode form, without the quotes that a padded quoted cell keeps."""
-    if pc.any(pc.starts_with(cells, " ")).as_py():
-        cells = pc.replace_substring_regex(cells, r'^ +"(.*)" *$', r"\1")
+    """Trimmed and in one Unicode form, without the quotes that a padded cell or Excel's ="007" keeps."""
+    if pc.any(pc.match_substring(cells, '"')).as_py():
+        cells = pc.replace_substring_regex(cells, r'^(?: +|=)"([^"]*)" *$', r"\1")
     if pc.all(pc.string_is_ascii(cells)).as_py() is False:
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\u00a0", " ")
     return pc.utf8_trim(cells, PADDING)

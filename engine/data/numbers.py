@@ -12,7 +12,7 @@ CURRENCY = r"(?:[A-Z]{1,2}\$|\p{Sc}|USD|EUR|GBP|KRW|CHF|JPY)"
 PARTS = (
     rf"^(?P<open>\()? ?(?P<sign>[+-])? ?(?P<prefix>{CURRENCY})? ?(?P<inner>[+(-])?"
     r"(?P<body>\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+)(?P<exponent>[eE][+-]?\d{1,3})?(?P<trailing>[)-])?"
-    rf"(?P<suffix> ?(?:[%‰원]|°[CF]?|{CURRENCY}|kg|mg|cm|mm|km|ml|mL)| [\pL/]{{1,10}}[23]?)? ?\)?$"
+    rf"(?P<suffix> ?(?:[%‰원]|°[CF]?|{CURRENCY}|kg|mg|cm|mm|km|ml|mL)| [A-Za-zÀ-ÿμА-я가-힣/]{{1,10}}[23]?)? ?\)?$"
 )
 GROUPED = r"^(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}|\d*)(?:[{mark}]\d*)?$"
 OTHER_MARK = {".": ",", ",": "."}
@@ -71,6 +71,12 @@ class Numerals:
         digits = pc.binary_join_element_wise(pc.replace_substring(digits, mark, "."), self.exponent, "")
         values = floats_of(pc.if_else(pa.array(self.valid[mark]), digits, None))
         return np.where(np.isinf(self.infinite), self.infinite, np.where(self.negative, -values, values))
+
+
+def numbers_in(cells: Arrow, usual_mark: str = ".") -> Floats:
+    """NaN where a cell is no number. `usual_mark` is the decimal mark unless the cells show another."""
+    numerals = Numerals.of(cells)
+    return numerals.values(numerals.evident_mark(np.ones(len(cells), int)) or usual_mark)
 
 
 def plain_numbers(cells: Arrow, mark: str | None) -> Floats | None:

@@ -1,15 +1,20 @@
 """The sentences that tell a user what reading did to their file, each with its undo."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from engine.base.arrays import Ints
 from engine.base.notice import Fix, Notice
 from engine.base.words import agree, counted, listed, quoted
-from engine.data.dataset import places
+from engine.data.dataset import Column, places
+from engine.data.footer import TOTAL
 from engine.data.grid import Grid
 from engine.data.kinds import Finding
 from engine.data.layout import Layout
+from engine.data.levels import BARE_NUMBER
 from engine.data.scan import Scan
 
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -19,7 +24,7 @@ SEPARATE_NOTICES = 3
 
 def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterator[Notice]:
     def filled(records: slice) -> list[int]:
-        return [record.line for record in grid.head[records] if "".join(record.cells).strip()]
+        return [record.line for record in grid.head[records] if record.is_filled]
 
     word = grid.line_word
     if len(grid.sheets) > 1:
@@ -35,10 +40,16 @@ def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterat
         if not asked_for_header:
             message = f"The first {word} looks like data, not names, so the columns are column_1, column_2 and so on."
             fix = Fix("Use it as names", "header_line", (str(grid.head[layout.first].line),))
-            yield Notice("no_header", (), message, fix, False)
+            if above and len(layout.names) == 2 and grid.found.separator == ",":
+                message += " If this is one column of numbers with commas in them, choose another separator."
+            yield Notice("no_header", (), message, fix, serious=bool(above))
     elif below := filled(slice(layout.header + 1, layout.first)):
         message = f"Left out {places(word, below)}, under the column names: it looks like units, not data."
         yield Notice("unit_rows", (), message, Fix("Keep as data", "data_line", (str(below[0]),)))
+    numbered = sum(bool(BARE_NUMBER.fullmatch(name)) for name in layout.names)
+    if 2 * numbered > len(layout.names) and not asked_for_header:
+        message = f"The column names are mostly numbers ({listed(layout.names, 4)}), so they could be a row of data."
+        yield Notice("numbered_names", (), message, Fix("Read them as data", "header_line", ("0",)), False)
     if layout.row_names:
         message = "The header has one name fewer than the rows have fields, so the first column was read as row names."
         yield Notice("row_names", (), message)
@@ -62,6 +73,15 @@ def row_notices(scan: Scan, word: str, width: int) -> Iterator[Notice]:
             f"{counted(count, 'row')} {agree(count, 'has', 'have')} fewer fields than the table's {width} columns "
             f"({places(word, scan.short)}). The last cells were read as missing.",
         )
+    if scan.joined:
+        message = (
+            f"A quoted cell runs over lines that look like whole rows ({places(word, scan.joined)}). "
+            "If they are rows, turn quotes off in the import options."
+        )
+        yield Notice("malformed_rows", (), message)
+    if scan.headers:
+        message = f"Left out {places(word, scan.headers)}, where the column names stand again."
+        yield Notice("repeated_header", (), message, Fix("Keep as data", "keep_footer"), False)
     if len(scan.empty):
         message = f"Left out {counted(len(scan.empty), 'empty row')} ({places(word, scan.empty)})."
         yield Notice("empty_rows", (), message, Fix("Keep as missing", "keep_empty"), False)
@@ -82,6 +102,24 @@ def name_notices(given: Sequence[str], names: Sequence[str], dropped: list[int],
         changes = (f"column {at + 1} is {quoted(names[at])}" for at in renamed)
         message = f"Names that were blank or repeated have been replaced: {listed(changes)}."
         yield Notice("renamed_columns", tuple(names[at] for at in renamed), message, serious=not given[-1])
+
+
+def doubt_notices(columns: Sequence[Column], grid: Grid, lines: Ints) -> Iterator[Notice]:
+    """Signs that the table is not what the user meant, where nothing was changed."""
+    first = columns[0]
+    is_unsplit = grid.found.separator and len(columns) == 1 and first.is_coded
+    if is_unsplit and set(re.findall(r"[ ,;:|\t]", first.name)) & set(first.cell(0)):
+        message = "The file was read as one column. If it holds several, choose the separator in the import options."
+        yield Notice("one_column", (first.name,), message)
+    for column in columns:
+        totals = [code for code, level in enumerate(column.levels) if TOTAL.fullmatch(level)]
+        if totals and grid.names is None and not grid.found.keep_footer:
+            where = places(grid.line_word, lines[np.flatnonzero(np.isin(column.values, totals))])
+            message = (
+                f"Rows marked {quoted(column.levels[totals[0]])} in {column.name} were kept as data ({where}). "
+                "If they add up other rows, filter them out."
+            )
+            yield Notice("total_rows", (column.name,), message)
 
 
 def finding_notices(findings: Sequence[Finding], lines: Ints, word: str, decimal: str) -> Iterator[Notice]:
@@ -114,7 +152,16 @@ def _notice(findings: list[Finding], lines: Ints, word: str, decimal: str) -> No
             Fix("Keep as values", "missing_codes"),
             False,
         ),
-        "declared_missing": (f"The file's own missing codes were read as missing in {cells} ({where}).", None, False),
+        "declared_missing": (
+            f"The file's own missing codes were read as missing in {cells} ({where}).",
+            Fix("Keep as labels", "keep_marks", names),
+            False,
+        ),
+        "mixed_percent": (
+            f"Among percentages, {examples} had no % sign in {cells} ({where}), and stayed as written: 0.07 is not 7%.",
+            None,
+            True,
+        ),
         "na_label": (
             f"Kept “NA” as a label in {cells} ({where}), since the other labels are codes like it.",
             Fix("Read as missing", "drop_marks", names),

@@ -14,6 +14,7 @@ from engine.base.pool import in_parallel
 from engine.base.progress import Progress, report
 from engine.data.cells import Cells, Guess
 from engine.data.dataset import Column, Dataset
+from engine.data.footer import ends_in_sums
 from engine.data.formats.container import digest_of, open_grid
 from engine.data.grid import Grid, Record
 from engine.data.kinds import ColumnReader, Finding, Habits
@@ -22,7 +23,7 @@ from engine.data.limits import MOST_COLUMNS
 from engine.data.marks import MARKS_AMONG_VALUES, tidied, tidied_name
 from engine.data.numbers import Numerals, among
 from engine.data.options import ReadOptions, Source
-from engine.data.read_notices import finding_notices, layout_notices, name_notices, row_notices
+from engine.data.read_notices import doubt_notices, finding_notices, layout_notices, name_notices, row_notices
 from engine.data.scan import Scan, scan_rows
 
 Choice = TypeVar("Choice")
@@ -60,6 +61,8 @@ def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cel
         layout = find_layout(source.name, grid.head, options)
     else:
         layout = Layout(None, 0, tuple(map(tidied_name, grid.names)))
+    if not layout.names:
+        raise InputError(f"{source.name} has no columns. Choose a file that holds a table.")
     if len(layout.names) > MOST_COLUMNS:
         raise InputError(f"{source.name} has {len(layout.names):,} columns, over the limit of {MOST_COLUMNS:,}.")
     names = unique_names(layout.names)
@@ -74,7 +77,7 @@ def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cel
     columns = list(in_parallel(lambda job: _finished(job[0], habits, job[1]), jobs))
     findings = [finding for reader in readers for finding in reader.findings]
     findings += [Finding("declared_missing", name, rows) for name, rows in grid.coded_missing.items()]
-    if grid.names is None and not (options.keep_footer or scan.footer or most_rows) and _ends_in_sums(columns):
+    if grid.names is None and not (options.keep_footer or scan.footer or most_rows) and ends_in_sums(columns):
         scan.footer = [Record(int(scan.lines[-1]), [column.cell(-1) for column in columns])]
         columns = [replace(column, values=column.values[:-1]) for column in columns]
 
@@ -82,16 +85,17 @@ def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cel
         not given and column.missing == len(column.values) for given, column in zip(layout.names, columns, strict=True)
     ]
     dropped = [] if options.keep_empty or all(is_void) else np.flatnonzero(is_void).tolist()
+    kept = tuple(column for at, column in enumerate(columns) if at not in dropped)
     notices = (
         *layout_notices(grid, layout, options.header_line is not None),
         *row_notices(scan, grid.line_word, len(names)),
         *name_notices(layout.names, names, dropped, layout.header is not None or grid.names is not None),
+        *doubt_notices(kept, grid, scan.lines),
         *finding_notices(findings, scan.lines, grid.line_word, habits.decimal),
     )
     found = replace(grid.found, decimal=habits.decimal)
     if grid.names is None:
         found = replace(found, header_line=0 if layout.header is None else grid.head[layout.header].line)
-    kept = tuple(column for at, column in enumerate(columns) if at not in dropped)
     lines = scan.lines[: len(kept[0].values)]
     cells = [
         pa.chunked_array(pieces)[: len(lines)]
@@ -161,6 +165,9 @@ def _guesses(
     grid: Grid, layout: Layout, names: list[str], options: ReadOptions
 ) -> tuple[list[Guess], list[str | None]]:
     """A guess for each column from the first rows, and the decimal mark that each shows there."""
+    as_written = {*options.as_labels, *options.keep_marks}
+    if grid.names is not None:
+        return [Guess(name not in as_written, grid.found.decimal) for name in names], []
     rows = [record.cells for record in grid.head[layout.first :]][: max(GUESSED_CELLS // len(names), 10)]
     flat = [cells[at] if at < len(cells) else "" for at in range(len(names)) for cells in rows]
     cells = tidied(pa.array(flat, pa.string()))
@@ -173,23 +180,8 @@ def _guesses(
         for is_numeric, points, commas in zip(numeric, point.sum(axis=1), comma.sum(axis=1), strict=True)
     ]
     usual = grid.found.decimal or ("." if grid.found.separator == "," and "," not in evidence else None)
-    as_written = {*options.as_labels, *options.keep_marks}
     guesses = [
         Guess(bool(is_numeric) and name not in as_written, options.decimal or mark or usual)
         for name, is_numeric, mark in zip(names, numeric, evidence, strict=True)
     ]
     return guesses, evidence
-
-
-def _ends_in_sums(columns: list[Column]) -> bool:
-    """Whether the last row is a total with no label: blank but for the sums of the rows above."""
-    filled = [column for column in columns if column.cell(-1)]
-    return (
-        len(columns[0].values) > 5
-        and 0 < len(filled) < len(columns) + (len(filled) > 2)
-        and all(
-            column.kind == "number" and np.isclose(np.nansum(column.values[:-1]), column.values[-1])
-            for column in filled
-        )
-        and any(np.count_nonzero(np.nan_to_num(column.values[:-1])) > 2 for column in filled)
-    )

@@ -1,6 +1,6 @@
 """One pass over a grid's rows: leave out what is not data, and keep the rest as pieces of columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,9 +12,11 @@ from engine.base.errors import InputError
 from engine.base.pool import in_parallel
 from engine.base.progress import Progress, report
 from engine.data.cells import NO_ROWS, Guess, Piece, piece_of
+from engine.data.footer import FOOTER_ROWS, footer_length
 from engine.data.grid import Batch, Grid, Record
-from engine.data.layout import FOOTER_ROWS, Layout, footer_length
+from engine.data.layout import Layout
 from engine.data.marks import PADDING
+from engine.data.numbers import mask_of
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Scan:
     empty: Ints = field(default_factory=lambda: NO_ROWS)
     short: list[int] = field(default_factory=list)
     overlong: list[int] = field(default_factory=list)
+    joined: list[int] = field(default_factory=list)
+    headers: list[int] = field(default_factory=list)
     footer: list[Record] = field(default_factory=list)
     cells: list[list[Arrow]] = field(default_factory=list)
     """Each batch's columns as written, if they were asked for."""
@@ -61,17 +65,9 @@ def scan_rows(
 
 def _data_batches(grid: Grid, layout: Layout, scan: Scan, most_rows: int | None) -> Iterator[Batch]:
     held: list[Batch] = []  # the end of the file may be a footer, so the latest rows wait
-    empty = [NO_ROWS]
     is_sheet = grid.names is None
     for batch in grid.batches(layout.first, len(layout.names)):
-        unwanted = np.zeros(len(batch.lines), bool)
-        if is_sheet and not grid.found.keep_empty:
-            unwanted = _empty_rows(batch)
-            empty.append(batch.lines[unwanted])
-        if batch.overlong and not scan.kept_overlong:
-            unwanted = unwanted | np.isin(batch.lines, batch.overlong)
-        scan.short += batch.short
-        scan.overlong += batch.overlong
+        unwanted = _unwanted_rows(batch, grid, layout, scan)
         if most_rows is not None:
             unwanted[most_rows:] = True
         if unwanted.any():
@@ -84,7 +80,6 @@ def _data_batches(grid: Grid, layout: Layout, scan: Scan, most_rows: int | None)
         if most_rows is not None and (batch.done < 1 or len(unwanted) > most_rows):
             is_sheet = False
             break
-    scan.empty = np.concatenate(empty)
     if held and is_sheet and not grid.found.keep_footer:
         tail = [record for batch in held for record in _last_records(batch)][-FOOTER_ROWS:]
         scan.footer = tail[len(tail) - footer_length(grid.head[layout.first :], tail, set(scan.short)) :]
@@ -94,13 +89,32 @@ def _data_batches(grid: Grid, layout: Layout, scan: Scan, most_rows: int | None)
             yield Batch([cells[:rows] for cells in batch.columns], batch.lines[:rows], batch.done)
 
 
-def _empty_rows(batch: Batch) -> Mask:
-    empty = np.ones(len(batch.lines), bool)
-    for cells in batch.columns:
-        empty &= pc.binary_length(pc.utf8_trim(cells, PADDING)).to_numpy() == 0
-        if not empty.any():
+def _unwanted_rows(batch: Batch, grid: Grid, layout: Layout, scan: Scan) -> Mask:
+    """The rows that are not data. Notes their lines, and those of doubtful rows, in `scan`."""
+    scan.short += batch.short
+    scan.overlong += batch.overlong
+    scan.joined += batch.joined
+    is_overlong = np.isin(batch.lines, batch.overlong)
+    unwanted = is_overlong & (not scan.kept_overlong)
+    if grid.names is None and not grid.found.keep_empty:
+        is_empty = _rows_reading(batch, [""] * len(batch.columns)) & ~is_overlong
+        scan.empty = np.append(scan.empty, batch.lines[is_empty])
+        unwanted |= is_empty
+    # Files joined end to end, and printed reports, repeat their header.
+    if layout.header is not None and sum(map(bool, layout.names)) > 1 and not grid.found.keep_footer:
+        is_header = _rows_reading(batch, layout.names)
+        scan.headers += batch.lines[is_header].tolist()
+        unwanted |= is_header
+    return unwanted
+
+
+def _rows_reading(batch: Batch, wanted: Sequence[str]) -> Mask:
+    same = np.ones(len(batch.lines), bool)
+    for cells, text in zip(batch.columns, wanted, strict=True):
+        same &= mask_of(pc.equal(pc.utf8_trim(cells, PADDING), text))
+        if not same.any():
             break
-    return empty
+    return same
 
 
 def _last_records(batch: Batch) -> list[Record]:

@@ -15,7 +15,8 @@ from engine.base.words import listed, quoted
 from engine.data.dataset import SECONDS_A_DAY, Column, Dataset, Kind, places
 from engine.data.dates import Dates, compact_dates
 from engine.data.levels import as_category, matching_level, relabelled
-from engine.data.numbers import Numerals, among
+from engine.data.numbers import among
+from engine.data.numbers import numbers_in as numbers_in
 
 Relation = Literal["=", "≠", "<", "≤", ">", "≥", "is blank", "is not blank"]
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -184,11 +185,6 @@ def apply_steps(dataset: Dataset, steps: Iterable[Step]) -> Dataset:
         with np.errstate(all="ignore"):
             dataset = step.apply(dataset)
     return dataset
-
-
-def numbers_in(cells: pa.Array) -> Floats:
-    numerals = Numerals.of(cells)
-    return numerals.values(numerals.evident_mark(np.ones(len(cells), int)) or ".")
 
 
 def with_column(dataset: Dataset, new: Column) -> Dataset:

@@ -17,6 +17,7 @@ import pyarrow.csv
 
 from engine.base.arrays import Arrow, Ints
 from engine.base.errors import InputError
+from engine.base.progress import report
 from engine.base.words import quoted
 from engine.data.formats.text import as_utf8, not_a_table
 from engine.data.grid import HEAD_RECORDS, Batch, Grid, Record, batch_of
@@ -28,16 +29,27 @@ HEAD_BYTES = 1 << 22
 SNIFFED_LINES = 60
 SNIFFED_CHARACTERS = 60_000
 LINE_BREAK = r"\r\n|\r|\n"
+OTHER_DOCUMENTS = {
+    "a web page or XML": r"<(\?xml|!doctype|html|table|meta)\b",
+    "JSON": r'\[\s*\{|\{\s*"',
+    "a PDF": "%PDF-",
+}
+# A few thousand at a time, so that no match keeps the interpreter for long.
+WELL_QUOTED = r"""(?x)(?:
+    [^"]+
+    | (?<=[^{separator}\r\n])"                                     # inside a cell, a quote is just a character
+    | "[^"]*(?:""[^"]*)*"(?=[ \t]*(?:[{separator}\r\n\x1a]|\Z))    # a quoted cell
+    | "[^"\r\n]*(?:""[^"\r\n]*)*"(?!")                             # closed early, but on its own line
+){{1,5000}}"""
 
 
 def delimited_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     content, encoding = as_utf8(name, content, options.encoding)
     start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
+    if options.separator == " ":
+        content, start = _single_spaced(content, start), 0
     head = content[start : start + HEAD_BYTES].decode(errors="ignore")
-    if len(re.findall("[\x01-\x08\x0e-\x19]", head[:4096])) > 2 + len(head[:4096]) // 100:
-        raise not_a_table(name)
-    if not head.strip("\0 \t\r\n"):
-        raise InputError(f"{name} is empty. Choose a file that holds a table.")
+    _check_is_table(name, head)
     lines = list(islice(io.StringIO(head, newline=""), 10 * HEAD_RECORDS))
     if len(content) - start > HEAD_BYTES and len(lines) == 1:
         raise InputError(f"The first line of {name} is over {HEAD_BYTES >> 20} MB long, so it cannot be a table.")
@@ -45,9 +57,11 @@ def delimited_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     separator = options.separator or (declared and declared[1]) or _sniff(lines)
     if len(separator.encode()) != 1 or separator in '"\r\n\0':
         raise InputError(f"{quoted(separator)} cannot be a separator. Give one plain character, such as ; or |.")
-    text = _Text(name, content, separator, options.quotes)
+    text = _Text(name, content, start, separator, options.quotes)
     skipped = 1 if declared else 0
     records = text.records(lines[skipped:], skipped + 1)[:HEAD_RECORDS]
+    if any("\n" in cell or "\r" in cell for record in records for cell in record.cells):
+        text.check_quotes()
 
     def batches(first: int, width: int) -> Iterator[Batch]:
         line = records[first].line
@@ -58,21 +72,61 @@ def delimited_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     return Grid(records, batches, replace(options, encoding=encoding, separator=separator), line_word="line")
 
 
+def _check_is_table(name: str, head: str) -> None:
+    opening = head[:4096].rstrip("\0")
+    if len(re.findall("[\0-\x08\x0e-\x19]", opening)) > 2 + len(opening) // 100:
+        raise not_a_table(name)
+    if not head.strip("\0 \t\r\n"):
+        raise InputError(f"{name} is empty. Choose a file that holds a table.")
+    for kind, pattern in OTHER_DOCUMENTS.items():
+        if re.match(pattern, opening.lstrip(), re.IGNORECASE):
+            raise InputError(f"{name} holds {kind}, not a table that Logit Lab can read. Save it as CSV or Excel.")
+
+
+def _single_spaced(content: bytearray, start: int) -> bytearray:
+    """Columns lined up with spaces have any number of them between cells."""
+    text = pa.array([bytes(memoryview(content)[start:])], pa.large_binary())
+    for pattern, replacement in (("  +", " "), (r"\A | \z", ""), (r" ?([\r\n]) ?", r"\1")):
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return bytearray(text[0].as_buffer())
+
+
 def _sniff(lines: list[str]) -> str:
     import clevercsv
 
-    sample = "".join(lines[:SNIFFED_LINES])[:SNIFFED_CHARACTERS]
+    sample = "".join(([line for line in lines if not line.startswith(("# ", "##"))] or lines)[:SNIFFED_LINES])[
+        :SNIFFED_CHARACTERS
+    ]
     # Only double quotes are quotes here, and the sniffer would try apostrophes and escapes too.
     dialect = clevercsv.Detector().detect(re.sub(r"['~\\\0]", "", sample), delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Text:
     name: str
     content: bytearray
+    start: int
     separator: str
     quotes: bool
+    _is_checked: bool = False
+
+    def check_quotes(self) -> None:
+        """Both parsers let an unclosed quote swallow the rows after it, so a cell with line breaks calls for this."""
+        if self._is_checked:
+            return
+        pattern = re.compile(WELL_QUOTED.format(separator=f"\\x{ord(self.separator):02x}").encode())
+        text, end = memoryview(self.content)[self.start :], 0
+        while match := pattern.match(text, end):
+            end = match.end()
+            report()
+        if end < len(text):
+            breaks = [self.content.count(mark, 0, self.start + end) for mark in (b"\n", b"\r", b"\r\n")]
+            raise InputError(
+                f'On line {breaks[0] + breaks[1] - breaks[2] + 1:,} of {self.name}, a quote (") opens and is not '
+                "closed, so the rows after it would be lost. Close the quote, or turn quotes off in the import options."
+            )
+        self._is_checked = True
 
     def records(self, lines: list[str], first_line: int) -> list[Record]:
         csv.field_size_limit(2 * HEAD_BYTES)
@@ -128,7 +182,11 @@ class _Text:
                     batch, line = self._merged(regular, inserted, width, line, done, has_quotes)
                     yield batch
         except pa.ArrowInvalid:
-            raise self._unclosed(f"After line {line:,}") from None
+            if has_quotes:
+                self.check_quotes()
+            raise InputError(
+                f"After line {line:,}, {self.name} has a row over {block >> 20} MB long, so it cannot be a table."
+            ) from None
 
     def _merged(
         self, regular: list[Arrow], inserted: dict[int, str], width: int, line: int, done: float, has_quotes: bool
@@ -155,28 +213,23 @@ class _Text:
             order = pa.array(np.argsort(np.argsort(~is_regular, kind="stable")))
             columns = [pa.concat_arrays(pair).take(order) for pair in zip(columns, extra_rows.columns, strict=True)]
             short, overlong = extra_rows.short, overlong + list(extra_rows.overlong)
-        for at in np.flatnonzero(spans > 1).tolist():
-            text = inserted.get(at) or self.separator.join(column[at].as_py() for column in columns)
-            self._check_not_swallowed(text, int(lines[at]), width, at in inserted, [c[at].as_py() for c in columns])
-        return Batch(columns, lines, done, short, tuple(sorted(set(overlong)))), line + int(spans.sum())
+        joined: tuple[int, ...] = ()
+        if spans.max() > 1:
+            self.check_quotes()
+            joined = tuple(lines[self._hold_whole_rows(columns, spans - 1)].tolist())
+        return Batch(columns, lines, done, short, tuple(sorted(set(overlong))), joined), line + int(spans.sum())
 
     def _record(self, text: str, line: int) -> Record:
         records = self.records(list(io.StringIO(text, newline="")), line)
         return records[0] if records else Record(line, [])
 
-    def _check_not_swallowed(self, text: str, line: int, width: int, is_irregular: bool, cells: list[str]) -> None:
-        """A cell may hold line breaks, but not lines that are each a whole row of the table."""
-        pieces = [piece for piece in re.split(LINE_BREAK, text) if piece.strip()]
-        whole = [piece.count(self.separator) >= width - 1 for piece in pieces]
-        runs_to_the_end = any(cell.endswith(("\n", "\r")) for cell in cells)
-        if len(pieces) > 1 and all(whole) and (width > 2 or is_irregular or runs_to_the_end):
-            raise self._unclosed(f"On line {line:,}")
-
-    def _unclosed(self, where: str) -> InputError:
-        return InputError(
-            f'{where} of {self.name}, a quote (") opens and is not closed, so the rows after it would be lost. '
-            "Close the quote, or turn quotes off in the import options."
-        )
+    def _hold_whole_rows(self, columns: list[Arrow], breaks: Ints) -> Ints:
+        """Two stray quotes, such as ditto marks, pass for one cell. Such a cell has a row's separators per line."""
+        rows = np.flatnonzero(breaks)
+        separators = sum(pc.count_substring(column.take(rows), self.separator).to_numpy() for column in columns)
+        is_whole = (separators == breaks[rows] * (len(columns) - 1)) & (separators > 0)
+        # Free text has as many now and then by chance.
+        return rows[is_whole] if is_whole.mean() > 0.5 else rows[:0]
 
 
 def _then_none(reader: Any) -> Iterator[Any]:

@@ -55,9 +55,13 @@ def labelled_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
         coded = values.isin(meta.missing_user_values.get(column, []))
         for bounds in meta.missing_ranges.get(column, []):
             coded |= values.between(bounds["lo"], bounds["hi"])
+        labels = meta.variable_value_labels.get(column, {})
+        if coded.any() and column in options.keep_marks:
+            columns[column] = _as_labels(values, labels)
+            continue
         if coded.any():
             coded_missing[column] = np.flatnonzero(coded)
-        columns[column] = _labelled(values.mask(coded).infer_objects(), meta.variable_value_labels.get(column, {}))
+        columns[column] = _labelled(values.mask(coded).infer_objects(), labels)
     return replace(_table_grid(name, pa.table(columns), options), coded_missing=coded_missing)
 
 
@@ -66,10 +70,15 @@ def _labelled(values: Any, labels: dict[Any, str]) -> Arrow:
     # A scale may label only its ends, or one special value. Such a column is still a number.
     if not labels or (present.dtype.kind in "fi" and present.isin(labels).mean() < 0.9):
         return pa.array(values, from_pandas=True)
+    return _as_labels(values, labels)
+
+
+def _as_labels(values: Any, labels: dict[Any, str]) -> Arrow:
     names = {
-        value: labels.get(value) or (value if isinstance(value, str) else label_of(value)) for value in present.unique()
+        value: labels.get(value) or (label_of(value) if isinstance(value, float) else str(value))
+        for value in values.dropna().unique()
     }
-    return pa.array(values.map(names), pa.string(), from_pandas=True)
+    return pa.array(values.map(names).astype(object), pa.string(), from_pandas=True)
 
 
 def _table_grid(name: str, table: Any, options: ReadOptions) -> Grid:
@@ -91,7 +100,10 @@ def _table_grid(name: str, table: Any, options: ReadOptions) -> Grid:
 def _cells(name: str, title: str, column: Arrow) -> Arrow:
     """Numbers as float64, and everything else as text."""
     kind = column.type
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
+        # By way of text, so that 0.1 stays 0.1 and meets a filter or a missing code typed so.
+        return pc.cast(pc.cast(column, pa.string()), pa.float64())
+    if pa.types.is_floating(kind):
         return pc.cast(column, pa.float64(), safe=False)
     if pa.types.is_integer(kind) and all(abs(end or 0) < EXACT_INTEGERS for end in pc.min_max(column).as_py().values()):
         return pc.cast(column, pa.float64())

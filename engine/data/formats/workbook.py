@@ -36,15 +36,15 @@ def workbook_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
         raise InputError(f"{name if sheet is None else f'Sheet {quoted(sheet.name)} of {name}'} is empty.")
     if sheet.height * sheet.width > MOST_SHEET_CELLS:
         raise InputError(f"{name} has more than {MOST_SHEET_CELLS:,} cells on one sheet. Save the table as CSV.")
-    last_row = sheet.end[0] + 1
+    last_row, decimal = sheet.end[0] + 1, options.decimal or "."
 
     def batches(first: int, width: int) -> Iterator[Batch]:
-        records = islice(_records(sheet), first, None)
+        records = islice(_records(sheet, decimal), first, None)
         while some := list(islice(records, BATCH_CELLS // width + 1)):
             yield batch_of(some, width, some[-1].line / last_row)
 
-    found = replace(options, sheet=sheet.name, decimal=options.decimal or ".")
-    return Grid(list(islice(_records(sheet), HEAD_RECORDS)), batches, found, sheets=names)
+    found = replace(options, sheet=sheet.name, decimal=decimal)
+    return Grid(list(islice(_records(sheet, decimal), HEAD_RECORDS)), batches, found, sheets=names)
 
 
 def _table_size(sheet: CalamineSheet) -> float:
@@ -56,17 +56,17 @@ def _table_size(sheet: CalamineSheet) -> float:
     return sum(cell != "" for row in rows for cell in row) * max(sheet.height / len(rows), 1)
 
 
-def _records(sheet: CalamineSheet) -> Iterator[Record]:
+def _records(sheet: CalamineSheet, decimal: str) -> Iterator[Record]:
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for line, cells in enumerate(rows, 1):
-        yield Record(line, [cell if type(cell) is str else _text(cell) for cell in cells])
+        yield Record(line, [cell if type(cell) is str else _text(cell, decimal) for cell in cells])
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, decimal: str) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        return label_of(cell)
+        return label_of(cell).replace(".", decimal)
     if isinstance(cell, datetime):
         return cell.isoformat(" ", "seconds")
     return str(getattr(cell, "value", cell))  # an error cell's value is its text, such as #DIV/0!
