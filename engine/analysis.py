@@ -105,7 +105,7 @@ class Result:
 
     @cached_property
     def effects(self) -> list[Effect]:
-        return readable_effects(self.model, self.quartiles)
+        return readable_effects(self.model, self.quartiles, self.fit.problem.redundant)
 
     @cached_property
     def first_inference(self) -> Inference:
@@ -283,7 +283,7 @@ def crude(result: Result) -> Crude:
     for done, name in enumerate(result.spec.features):
         report(Progress("Fitting each feature alone", done / len(result.spec.features)))
         if alone := crude_fit(result.fit, result.spec, name):
-            effects = readable_effects(alone.model, result.quartiles)
+            effects = readable_effects(alone.model, result.quartiles, alone.problem.redundant)
             with quietly():
                 found[name] = _inference(alone, result.spec, effects), effects
     return found

@@ -62,7 +62,7 @@ def sweep(dataset: Dataset, spec: Spec) -> list[Run]:
 
     safe = attempt(None).result.fit.trace.course.learning_rate or 1.0
     power = math.floor(2 * math.log10(safe))
-    for step in (-4, -2, *range(MOST_RAISES + 1)):
+    for step in (-6, -4, -2, *range(MOST_RAISES + 1)):
         decade, is_between = divmod(power + step, 2)
         runs.append(attempt(float(f"{3 if is_between else 1}e{decade}")))
         if _is_unstable(runs[-1]):
@@ -73,15 +73,17 @@ def sweep(dataset: Dataset, spec: Spec) -> list[Run]:
     good = [run for run in stable if run.result.fit.final_loss - least <= 0.01 * (start - least)]
     best = min(good, key=lambda run: np.mean([state.loss for state in run.result.fit.trace.states]))
 
-    def verdict(run: Run) -> str:
-        return (
-            "recommended" if run is best else "unstable" if _is_unstable(run) else "fine" if run in good else "too slow"
-        )
-
-    # Enough to tell the story: two slower rates, the best, and the fastest.
     at = runs.index(best)
-    shown = sorted({max(at - 4, 0), max(at - 2, 0), at, len(runs) - 1})
-    return [replace(runs[each], verdict=verdict(runs[each])) for each in shown]
+
+    def verdict(each: int) -> str:
+        if runs[each] in good:
+            return "recommended" if each == at else "fine"
+        return "too slow" if each < at else "unstable"
+
+    # Enough to tell the story: a rate that is too slow, one in between, the best, and the fastest.
+    slow = max((each for each in range(at - 2) if runs[each] not in good), default=0)
+    shown = sorted({slow, (slow + at + 1) // 2, at, len(runs) - 1})
+    return [replace(runs[each], verdict=verdict(each)) for each in shown]
 
 
 def _is_unstable(run: Run) -> bool:

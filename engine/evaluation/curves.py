@@ -155,5 +155,6 @@ def _recalibrated(terms: Floats, offset: Floats, events: Floats, others: Floats)
         )
 
     iterate, _ = settled(newton(objective, objective(np.zeros(len(terms)))), 1e-9)
-    # Where the scores separate the classes, the steps never shrink and no slope exists.
-    return iterate.end if np.abs(iterate.step).max() < 1e-3 else np.full(len(terms), np.nan)
+    # No slope exists where the scores never vary, or separate the classes so that the steps never shrink.
+    exists = len(offset) >= len(terms) and np.abs(iterate.step).max() < 1e-3
+    return iterate.end if exists else np.full(len(terms), np.nan)

@@ -1,6 +1,8 @@
 """What each column says about the target on its own, before any model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -78,23 +80,34 @@ def grouped(of: Survey, name: str, most: int | None = MOST_GROUPS) -> tuple[list
 
 
 def _ranges(column: Column, rows: Rows) -> tuple[Ints, list[str]]:
-    sample = column.values[thinned(rows.used)]
-    sample = sample[np.isfinite(sample)]
+    some = thinned(rows.used)
+    some = some[np.isfinite(column.values[some])]
+    sample, weights = column.values[some], np.ones(len(some)) if rows.weights is None else rows.weights[some]
     tops = np.unique(sample)
     if len(tops) > RATE_BINS:
-        tops = np.unique(np.quantile(sample, np.arange(1, RATE_BINS + 1) / RATE_BINS, method="inverted_cdf"))
+        shares = np.arange(1, RATE_BINS + 1) / RATE_BINS
+        cuts = np.quantile(sample, shares, method="inverted_cdf", weights=weights)
+        tops, counts = np.unique(cuts, return_counts=True)
         if len(tops) < RATE_BINS / 2:  # one value fills most rows, so the others get ranges of their own
-            others = sample[sample != np.median(sample)]
+            others = sample[sample != tops[counts.argmax()]]
             tops = np.union1d(tops, np.quantile(others, [0.25, 0.5, 0.75], method="inverted_cdf"))
     codes = np.searchsorted(tops[:-1], column.values).astype(np.int8)
     codes[column.blanks()] = -1
-    write = (lambda seconds: date_text(seconds)[:10]) if column.kind == "date" else figure
     bottoms = [sample[sample > below].min() for below in (-np.inf, *tops[:-1])] if len(tops) else []
+    write = _writer(column, tops)
     labels = [
         write(top) if top == bottom else f"{write(bottom)} to {write(top)}"
         for bottom, top in zip(bottoms, tops, strict=True)
     ]
     return codes, labels or [""]
+
+
+def _writer(column: Column, values: Floats) -> Callable[[float], str]:
+    """The shortest way to write the column's values that tells these apart."""
+    writers: list[Callable[[float], str]] = [partial(figure, digits=digits) for digits in range(4, 16)]
+    if column.kind == "date":
+        writers = [lambda seconds: date_text(seconds)[:10], date_text]
+    return next((write for write in writers if len(set(map(write, values))) == len(values)), writers[-1])
 
 
 def _cramers_v(table: Floats) -> float:

@@ -59,7 +59,10 @@ class Scene:
             np.where(chances[event] >= cutoff, event, 1 - event) if model.kind == "binary" else chances.argmax(axis=0)
         )
         is_right = np.array([rows.classes.index(label) for label in model.classes])[called] == self.labels
-        return float(np.average(is_right, weights=None if rows.weights is None else rows.weights[self.drawn]))
+        weights = np.ones(len(self.drawn)) if rows.weights is None else rows.weights[self.drawn]
+        # The sample favours rare classes, so each class is weighted back to its real size.
+        drawn = np.bincount(self.labels, weights, len(rows.classes))
+        return float(np.average(is_right, weights=weights * rows.class_counts[self.labels] / drawn[self.labels]))
 
     def log_odds(self, model: Model, label: str) -> Floats:
         log_odds: Floats = log_odds_against_the_rest(self.chances(model))[model.classes.index(label)]

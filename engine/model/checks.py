@@ -8,7 +8,7 @@ import numpy as np
 from engine.base.notice import Fix, Notice
 from engine.base.words import agree, counted, figure, listed, quoted
 from engine.data.profile import objection_to
-from engine.model.culprits import Culprit, find_culprits
+from engine.model.culprits import Culprit, find_culprits, separating_together
 from engine.model.descent import swings
 from engine.model.encoding import BLANK_LEVEL, Category
 from engine.model.fitting import Fit
@@ -53,33 +53,25 @@ def _leaks(culprits: list[Culprit], spec: Spec) -> Iterator[Notice]:
 def _separation(fitted: Fit, culprits: list[Culprit], spec: Spec) -> Iterator[Notice]:
     if not fitted.is_separated:
         return
-    model, separation = fitted.model, fitted.separation
-    if deciding := [culprit for culprit in culprits if culprit.decides_all]:
-        culprits, together = deciding, []
-    else:
-        moves = np.zeros(len(model.centres), bool)
-        if separation is not None:
-            moves[:] = separation.unbounded.reshape(-1, len(moves)).any(axis=0)
-        involved = dict.fromkeys(
-            name for term, flag in zip(model.encoding.terms, moves, strict=True) if flag for name in term.features
-        )
-        together = list(involved) if set(involved) - {culprit.column for culprit in culprits} else []
-    facts = [culprit.evidence for culprit in culprits[:3]] + [
-        f"and so on for {counted(len(culprits) - 3, 'more column')}"
-    ] * (len(culprits) > 3)
-    if together:
-        how = "every row's class" if separation and separation.is_complete else "some rows' class"
-        facts = [
-            *([] if separation and separation.is_complete else facts),
-            f"together, {listed(together)} give {how} without error",
-        ]
+    model = fitted.model
+    is_complete = fitted.separation is not None and fitted.separation.is_complete
+    deciding = [culprit for culprit in culprits if culprit.decides_all]
+    together = [] if deciding else separating_together(fitted, spec)
+    culprits = deciding or ([] if is_complete else culprits)
+    alone = [culprit.column for culprit in culprits]
+    facts = [culprit.evidence for culprit in culprits[:3]]
+    if len(culprits) > 3:
+        facts.append(f"and likewise {listed(alone[3:])}")
+    if set(together) - set(alone):
+        who = f"together, {listed(together)} give" if len(together) > 1 else f"{together[0]} gives"
+        facts.append(f"{who} {'every row’s' if is_complete else 'some rows’'} class without error")
     if model.method == "firth":
         outcome = "Maximum likelihood has no finite answer, so these are Firth's bias-reduced estimates."
     elif fitted.plan:
         outcome = "There is no optimum to reach: the loss keeps falling only because the weights keep growing."
     else:
         outcome = "Maximum likelihood has no finite answer, so the estimates that run to infinity are not shown."
-    names = tuple(dict.fromkeys([*(culprit.column for culprit in culprits), *together]))
+    names = tuple(dict.fromkeys([*alone, *together]))
     fix = None if model.method == "firth" or spec.ordered else Fix("Use Firth's method", "exact_fit")
     if model.method == "firth" and (spec.intervals or ("wald" if model.kind == "multinomial" else "profile")) == "wald":
         outcome, fix = f"{outcome} Their Wald intervals are rough.", Fix("Use profile intervals", "profile_intervals")
@@ -151,11 +143,11 @@ def _redundant(fitted: Fit, spec: Spec) -> Iterator[Notice]:
     groups = defaultdict(list)
     for term, others in problem.redundant.items():
         if others:
-            groups[others].append(term)
-    for others, terms in list(groups.items())[:10]:
-        columns = tuple(dict.fromkeys(name for term in (*terms, *others) for name in term.features))
-        how = agree(len(terms), "it duplicates", "they duplicate") + " a combination of" * (len(others) > 1)
-        message = f"Left out {listed(term.name for term in terms)}: {how} {listed(term.name for term in others)}."
+            groups[tuple(others)].append(term)
+    for originals, terms in list(groups.items())[:10]:
+        columns = tuple(dict.fromkeys(name for term in (*terms, *originals) for name in term.features))
+        how = agree(len(terms), "it duplicates", "they duplicate") + " a combination of" * (len(originals) > 1)
+        message = f"Left out {listed(term.name for term in terms)}: {how} {listed(term.name for term in originals)}."
         yield Notice("collinear", columns, message, serious=False)
     if rest := [term for terms in list(groups.values())[10:] for term in terms]:
         columns = tuple(dict.fromkeys(name for term in rest for name in term.features))
@@ -167,10 +159,13 @@ def _redundant(fitted: Fit, spec: Spec) -> Iterator[Notice]:
 def _few_events(fitted: Fit) -> Iterator[Notice]:
     model, counts = fitted.model, fitted.problem.rows.class_counts
     slopes, rarest = len(model.centres) - 1, int(np.argmin(np.where(counts > 0, counts, np.inf)))
-    if model.method != "penalized" and not model.is_ordered and counts[rarest] < EVENTS_A_PARAMETER * slopes:
+    # An ordered model's slopes are shared, so every row outside the commonest class informs them.
+    events = counts.sum() - counts.max() if model.is_ordered else counts[rarest]
+    if model.method != "penalized" and events < EVENTS_A_PARAMETER * slopes:
+        label = fitted.problem.rows.classes[rarest]
+        which = f"outside the commonest class of {model.target}" if model.is_ordered else f"of {model.target} = {label}"
         message = (
-            f"{counted(counts[rarest], 'row')} of {model.target} = {fitted.problem.rows.classes[rarest]} "
-            f"{agree(counts[rarest], 'is', 'are')} few for {counted(slopes, 'term')}; "
+            f"{counted(events, 'row')} {which} {agree(events, 'is', 'are')} few for {counted(slopes, 'term')}; "
             f"about {EVENTS_A_PARAMETER} a term is the usual least. "
             "Estimates may be unstable, so trust the validated figures over the training ones."
         )

@@ -1,20 +1,26 @@
 """Which single columns separate the classes, and which do it so well that they must know the answer."""
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.base.arrays import Floats
+from engine.base.errors import InputError
 from engine.base.progress import report
 from engine.base.words import counted, figure, listed, quoted
 from engine.model.encoding import Category
+from engine.model.fitting import Fit, fit
 from engine.model.problem import Problem
+from engine.model.spec import Spec, Training
 
 FEWEST_LEAKED_ROWS = 10
 # The log of the odds against that many rows all falling in one class by chance.
 BEYOND_CHANCE = 25
 NEARLY_ALL = 0.98
+# Refits × rows × parameters²: about a quarter of a second's worth.
+AFFORDABLE_REFITS = 5e6
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,26 @@ def find_culprits(problem: Problem) -> list[Culprit]:
             culprit = _by_level(problem, feature) if isinstance(feature, Category) else _by_value(problem, feature.name)
             found += [culprit] if culprit else []
     return found
+
+
+def separating_together(fitted: Fit, spec: Spec) -> list[str]:
+    """The features that separate the classes between them, less any that complete separation can do without."""
+    model, separation, rows = fitted.model, fitted.separation, fitted.problem.rows
+    if separation is None:
+        return []
+    moves = separation.unbounded.reshape(-1, len(model.centres)).any(axis=0)
+    names = list(dict.fromkeys(name for at in np.flatnonzero(moves) for name in model.encoding.terms[at].features))
+    if not separation.is_complete or len(names) * len(rows.used) * model.parameters**2 > AFFORDABLE_REFITS:
+        return names
+    sizes = np.abs(model.coefficients * fitted.problem.likelihood.design.scales).max(axis=0)
+    pulls = {name: sizes[model.encoding.effects.get((name,), [])].max(initial=0) for name in names}
+    plain = replace(spec, method="ml", training=Training())
+    for weakest in sorted(names, key=pulls.__getitem__):
+        if others := [name for name in names if name != weakest]:
+            with suppress(InputError):
+                left = fit(rows, plain.with_features(tuple(others))).separation
+                names = others if left and left.is_complete else names
+    return names
 
 
 def _is_beyond_chance(rows: float, label: int, totals: Floats) -> bool:
@@ -89,7 +115,7 @@ def _by_value(problem: Problem, name: str) -> Culprit | None:
         highs = np.array([np.fmax.reduce(some, initial=-np.inf) for some in by_class])
         sides = [
             (at, sign, edge)
-            for at in (range(len(present)) if not model.is_ordered else ())
+            for at in range(len(present))
             for sign, own, edge in (
                 (1, lows[at], np.delete(highs, at).max()),
                 (-1, highs[at], np.delete(lows, at).min()),
@@ -98,6 +124,13 @@ def _by_value(problem: Problem, name: str) -> Culprit | None:
         ]
         if not sides:
             return None
+    order = np.argsort(lows)
+    if len(present) > 2 and np.all(highs[order[:-1]] < lows[order[1:]]):
+        is_in_order = not model.is_ordered or len(set(np.diff(order))) == 1
+        evidence = f"each class has its own range of {name}"
+        return Culprit(name, evidence, is_in_order, is_in_order, bool(totals.min() >= 3 * FEWEST_LEAKED_ROWS))
+    if model.is_ordered:
+        return None
     beyond = [weights[sign * values > sign * edge].sum() for _, sign, edge in sides]
     at, sign, edge = sides[int(np.argmax([count / totals[side[0]] for count, side in zip(beyond, sides, strict=True)]))]
     count = weights[sign * values > sign * edge].sum()
@@ -106,7 +139,7 @@ def _by_value(problem: Problem, name: str) -> Culprit | None:
         decides_all and totals.min() >= 3 * FEWEST_LEAKED_ROWS
     )
     where = f"{'above' if sign > 0 else 'below'} {figure(edge, 6)}"
-    evidence = f"every row with {name} {where} ({counted(count, 'row')}) is {model.classes[at]}"
+    evidence = f"every row with {name} {where} ({counted(count, 'row')}) has {model.target} = {model.classes[at]}"
     return Culprit(name, evidence, True, bool(decides_all), bool(leaks)) if count else None
 
 

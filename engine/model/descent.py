@@ -71,10 +71,12 @@ def plan_for(likelihood: Likelihood, training: Training, optimum: Optimum | None
     rate, decay = training.learning_rate or _safe_rate(likelihood, training, batch), 0.0
     if training.learning_rate is None and batch and optimum:
         # The rate 2/(μt), for the least curvature μ, is the quickest decay that still arrives.
-        least = max(float(np.linalg.eigvalsh(optimum.information)[0]), 0) / likelihood.total
+        information = optimum.information
         if isinstance(likelihood.link, SquaredError):
-            least *= optimum.loss / 2
-        noise = math.sqrt(optimum.information.diagonal().mean() / likelihood.total / batch)
+            # Halved, since Gauss and Newton's curvature can overstate the true one.
+            information = np.asarray(likelihood.information_at(optimum.parameters).information) / 2
+        least = max(float(np.linalg.eigvalsh(information)[0]), 0) / likelihood.total
+        noise = math.sqrt(information.diagonal().mean() / likelihood.total / batch)
         boost = {"momentum": 1 / (1 - MOMENTUM), "adam": 1 / noise}.get(training.optimizer, 1.0)
         decay = rate * boost * least / 3
     most_epochs = min(MOST_STEPS // steps_an_epoch, int(MOST_CELL_VISITS / (rows * likelihood.size)))

@@ -1,6 +1,8 @@
 """The model's effects as a reader wants them: by level against a reference, and within an interaction."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,11 +12,12 @@ from engine.base.arrays import Floats
 from engine.base.maths import critical_z
 from engine.base.words import figure
 from engine.data.dataset import Column
-from engine.model.encoding import Category, Feature, Number
+from engine.model.encoding import Category, Feature, Number, Term
 from engine.model.inference import Comparison, as_vector, contrast_of
 from engine.model.model import Model
 
 Weights = tuple[tuple[int, float], ...]
+Redundant = Mapping[Term, Mapping[Term, float]]
 MOST_CONTEXTS = 12
 
 
@@ -32,38 +35,39 @@ class Effect:
 Setting = dict[str, float | str]
 
 
-def readable_effects(model: Model, typical: dict[str, Floats]) -> list[Effect]:
+def readable_effects(model: Model, typical: dict[str, Floats], redundant: Redundant) -> list[Effect]:
     """`typical` has each number's quartiles, at which the effects that depend on it are given."""
     effects: list[Effect] = []
     for feature in model.encoding.features:
-        for context, setting in _contexts(model, feature, typical):
-            effects += _effects_of(model, feature, context, setting)
+        for context, setting in _contexts(model, feature, typical, redundant):
+            by_part = _part_weights(model, feature, setting)
+            unknown = _unknown_parts(model, feature, setting, redundant)
+            effects += _effects_of(feature, context, {at: by_part[at] for at in by_part.keys() - unknown})
     return effects
 
 
-def _partners(model: Model, feature: Feature) -> list[Feature]:
-    pairs = [names for names in model.encoding.effects if len(names) == 2 and feature.name in names]
-    return [model.encoding.by_name[names[1 - names.index(feature.name)]] for names in pairs]
-
-
-def _contexts(model: Model, feature: Feature, typical: dict[str, Floats]) -> Iterator[tuple[str, Setting]]:
+def _contexts(
+    model: Model, feature: Feature, typical: dict[str, Floats], redundant: Iterable[Term] = ()
+) -> Iterator[tuple[str, Setting]]:
     """Every partner at its usual value, then each partner's other values in turn."""
 
     def choices(partner: Feature) -> list[float | str]:
         if isinstance(partner, Category):
             return [partner.reference, *partner.others]
-        low, middle, high = (
-            float(f"{value:.3g}") if abs(value) < 1e3 else float(round(value)) for value in typical[partner.name]
-        )
+        low, middle, high = _rounded(typical[partner.name])
         return list(dict.fromkeys([middle, low, high]))
 
-    partners = _partners(model, feature)
+    pairs = [names for names in (*model.encoding.effects, *(term.features for term in redundant)) if len(names) == 2]
+    others = dict.fromkeys(names[1 - names.index(feature.name)] for names in pairs if feature.name in names)
+    partners = [model.encoding.by_name[name] for name in others]
     usual: Setting = {partner.name: choices(partner)[0] for partner in partners}
     settings = [usual] + [{**usual, partner.name: value} for partner in partners for value in choices(partner)[1:]]
     if len(partners) == 1 and isinstance(partners[0], Number):
         settings.sort(key=lambda setting: float(setting[partners[0].name]))
     for setting in settings:
-        words = (f"{name} = {value if isinstance(value, str) else figure(value)}" for name, value in setting.items())
+        words = (
+            f"{name} = {value if isinstance(value, str) else figure(value, 12)}" for name, value in setting.items()
+        )
         yield ", ".join(words), setting
 
 
@@ -73,21 +77,54 @@ def _part_values(feature: Feature, value: float | str) -> list[float]:
     return [float(part[0]) for part in feature.values(Column(feature.name, "number", np.array([float(value)])))]
 
 
-def part_weights(model: Model, feature: Feature, setting: Setting) -> dict[int, Weights]:
+def _rounded(quartiles: Floats) -> list[float]:
+    """To three digits, or as many more as it takes to keep them apart."""
+    for digits in range(3, 13):
+        rounded = [
+            float(f"{value:.{digits}g}") if abs(value) < 10**digits else float(round(value)) for value in quartiles
+        ]
+        if np.abs(rounded - quartiles).max() <= 0.05 * np.ptp(quartiles):
+            break
+    return rounded
+
+
+def _changes(model: Model, feature: Feature, setting: Setting, terms: Iterable[Term]) -> dict[Term, tuple[int, float]]:
+    """For each of the terms that holds the feature: which part, and the term's change when that rises by one."""
+    held = {name: _part_values(model.encoding.by_name[name], value) for name, value in setting.items()}
+    changes = {}
+    for term in terms:
+        if feature.name in term.features:
+            parts = dict(zip(term.features, term.parts, strict=True))
+            own = parts.pop(feature.name)
+            changes[term] = own, math.prod(held[name][part] for name, part in parts.items())
+    return changes
+
+
+def _part_weights(model: Model, feature: Feature, setting: Setting) -> dict[int, Weights]:
     """For each part of the feature, how the terms change when it rises by one."""
     encoding = model.encoding
-    held = {name: _part_values(encoding.by_name[name], value) for name, value in setting.items()}
-    weights: dict[int, list[tuple[int, float]]] = {}
-    for names, indices in encoding.effects.items():
-        for at in indices if feature.name in names else ():
-            parts = dict(zip(names, encoding.terms[at].parts, strict=True))
-            own = parts.pop(feature.name)
-            weights.setdefault(own, []).append((at, float(np.prod([held[name][part] for name, part in parts.items()]))))
-    return {part: tuple(pair for pair in pairs if pair[1]) for part, pairs in weights.items()}
+    indices = {encoding.terms[at]: at for names, own in encoding.effects.items() if feature.name in names for at in own}
+    weights: dict[int, Weights] = {}
+    for term, (part, change) in _changes(model, feature, setting, indices).items():
+        if change:
+            weights[part] = (*weights.get(part, ()), (indices[term], float(change)))
+    return weights
 
 
-def _effects_of(model: Model, feature: Feature, context: str, setting: Setting) -> Iterator[Effect]:
-    by_part = part_weights(model, feature, setting)
+def _unknown_parts(model: Model, feature: Feature, setting: Setting, redundant: Redundant) -> set[int]:
+    """The parts whose effect here hangs on an interaction term that was left out, as with an empty cell."""
+    unknown = set()
+    for left_out, multiples in redundant.items():
+        if len(left_out.features) == 2 and feature.name in left_out.features:
+            identity = {**multiples, left_out: -1.0}
+            by_part = defaultdict(list)
+            for term, (part, change) in _changes(model, feature, setting, identity).items():
+                by_part[part].append(identity[term] * change)
+            unknown |= {part for part, sides in by_part.items() if abs(sum(sides)) > 1e-6 * sum(map(abs, sides))}
+    return unknown
+
+
+def _effects_of(feature: Feature, context: str, by_part: dict[int, Weights]) -> Iterator[Effect]:
     if isinstance(feature, Category):
         part_of = {level: at for at, level in enumerate(feature.others)}
         for level in (feature.reference, *feature.others):
@@ -125,7 +162,7 @@ def odds_curves(
     curves = []
     for context, setting in list(_contexts(model, feature, typical))[:MOST_CONTEXTS]:
         contrasts = np.zeros((len(values), model.coefficients.size))
-        for part, weights in part_weights(model, feature, setting).items():
+        for part, weights in _part_weights(model, feature, setting).items():
             contrasts += np.outer(
                 parts[part, :-1] - parts[part, -1], as_vector(model, contrast_of(model, comparison, weights))
             )

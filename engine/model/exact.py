@@ -15,6 +15,7 @@ from engine.model.solvers import Iterate, newton, quasi_newton
 # A step this small, on terms of about unit spread, changes no reported digit of a standard error.
 SMALL_STEP = 1e-6
 SMALL_STEP_WHEN_CHEAP = 1e-9
+USUAL_REACH = 50
 ROUGH_DECREMENT = 1e-6
 MOST_GRADIENT_PASSES = 25
 FLAT_DECREMENTS = (1e-9, 1e-14, 1e-20)
@@ -51,7 +52,7 @@ def maximise(
     flat = [limit * max(1.0, likelihood.total / 1e4) for limit in FLAT_DECREMENTS]
     is_cleared = False
     for iterate in newton(likelihood.information_at, likelihood.information_at(parameters)):
-        point, longest = iterate.point, float(np.abs(iterate.step).max())
+        point, longest = iterate.point, _length(likelihood, iterate.step)
         record(point)
         # A loss under log 2 leaves every row on the right side of every rival.
         if point.loss < math.log(2) / 2:
@@ -69,6 +70,13 @@ def maximise(
     return Solution(point.parameters, point.loss, False, separation=find_separation(likelihood, point.parameters, 1e-9))
 
 
+def _length(likelihood: Likelihood, step: Floats) -> float:
+    """A term with far outliers counts for more, since a small step still moves those rows' weights."""
+    reach = likelihood.design.reach
+    stretch = 1.0 if reach is None else np.maximum(np.nan_to_num(reach, posinf=0) / USUAL_REACH, 1)
+    return float(np.abs(likelihood.coefficients(step) * stretch).max())
+
+
 def _approach(
     likelihood: Likelihood, start: Start, record: Callable[[Point], None], enough: float
 ) -> tuple[Iterate | None, bool]:
@@ -79,7 +87,7 @@ def _approach(
     previous = math.inf
     for iterate in quasi_newton(likelihood.gradient_at, point, start.curvature, MOST_GRADIENT_PASSES):
         record(iterate.point)
-        longest = float(np.abs(iterate.step).max())
+        longest = _length(likelihood, iterate.step)
         # Steps shrink by a steady factor, so the one after this can be foreseen.
         foreseen = longest * (longest / previous if previous < math.inf else 1.0)
         if foreseen < SMALL_STEP / 2 or (iterate.decrement < enough and longest < 1e-3):

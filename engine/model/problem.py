@@ -26,8 +26,8 @@ class Problem:
     """The model with every coefficient zero."""
     by_level: dict[str, Floats]
     """For each category, its rows by level and class."""
-    redundant: dict[Term, tuple[Term, ...]]
-    """Each term left out, with the terms that it duplicates: none if it is constant."""
+    redundant: dict[Term, dict[Term, float]]
+    """Each term left out, as a constant plus these multiples of the terms that it duplicates."""
     sample: Likelihood | None
 
     @property
@@ -72,14 +72,15 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     likelihood = Likelihood(design, link, recode[rows.labels], rows.weights)
     sample = None if spec.penalty else sample_of(likelihood, rows, by_level)
 
-    redundant: dict[Term, tuple[Term, ...]] = {}
+    redundant: dict[Term, dict[Term, float]] = {}
     # Terms that are independent on a sample are so on all the rows.
     if not spec.penalty and (sample is None or not is_clearly_independent(sample.design.gram(None))):
         gram = design.gram(rows.weights)
         rank = rank_in_order(gram)
         for at, combination in rank.dependent.items():
-            others = [encoding.terms[other] for other in np.flatnonzero(combination[:at]) if other]
-            redundant[encoding.terms[at]] = tuple(others)
+            multiples = -combination / design.scales / (combination[at] / design.scales[at])
+            others = np.flatnonzero(multiples[1:at]) + 1
+            redundant[encoding.terms[at]] = {encoding.terms[other]: float(multiples[other]) for other in others}
         if redundant:
             encoding, design = encoding.keeping(rank.kept), design.keeping(rank.kept)
         if rank.weakest < CLEARLY_INDEPENDENT and not spec.training.descends:

@@ -15,6 +15,7 @@ from engine.model.defaults import TRIAL_CLASSES, Classes, class_column, classes_
 from engine.model.spec import Spec
 
 MANY_LOST = 0.1
+MOST_LEVELS_TRACED = 20
 LARGEST_VALUE = 1e100
 
 
@@ -102,11 +103,19 @@ def select_rows(dataset: Dataset, spec: Spec) -> tuple[Rows, list[Notice]]:
     rows = _with_present_classes(rows, spec, blanks)
     notices = _blank_notices(dataset, spec, blanks, int(np.count_nonzero(complete)))
     if lost := [label for label in classes_of(dataset, spec).labels if label not in rows.classes]:
-        of_lost = np.isin(target.values, [target.levels.index(label) for label in lost])
-        causes = tuple(name for name, blank in blanks.items() if (blank & of_lost).any())
+        causes = _causes(blanks, [(target.values == target.levels.index(label)) & kept for label in lost])
         message = f"No row of {spec.target} = {listed(lost)} is left, because of blanks in {listed(causes)}."
         notices.append(Notice("class_lost", causes, message, removal(spec, causes)))
     return rows, notices + _lost_level_notices(spec, rows, kept, blanks)
+
+
+def _causes(blanks: dict[str, Mask], lost: list[Mask]) -> tuple[str, ...]:
+    """For each group of lost rows, the columns that are blank in all of them, or else those blank in any."""
+    causes: list[str] = []
+    for rows in lost:
+        involved = [name for name, blank in blanks.items() if blank[rows].any()]
+        causes += [name for name in involved if blanks[name][rows].all()] or involved
+    return tuple(dict.fromkeys(causes))
 
 
 def removal(spec: Spec, names: tuple[str, ...]) -> Fix | None:
@@ -214,9 +223,9 @@ def _lost_level_notices(spec: Spec, rows: Rows, kept: Mask, blanks: dict[str, Ma
         if not column.is_coded:
             continue
         absent = np.bincount(column.values + 1, rows.weights, len(column.levels) + 1)[1:] == 0
-        of_lost = np.append(absent, False)[column.values] & kept if absent.any() else None
-        if of_lost is not None and (causes := tuple(other for other in blanks if (blanks[other] & of_lost).any())):
-            lost = [column.levels[code] for code in np.unique(column.values[of_lost])]
+        codes = np.unique(column.values[np.append(absent, False)[column.values] & kept]) if absent.any() else ()
+        if causes := _causes(blanks, [(column.values == code) & kept for code in codes[:MOST_LEVELS_TRACED]]):
+            lost = [column.levels[code] for code in codes]
             message = (
                 f"{agree(len(lost), 'The level', 'The levels')} {listed(map(quoted, lost))} of {name} "
                 f"{agree(len(lost), 'has', 'have')} no rows left, because of blanks in {listed(causes)}."

@@ -78,11 +78,13 @@ def _margins(likelihood: Likelihood, signs: list[Ints], decided: list[Mask], fre
     parts = [np.empty((0, len(free)))]
     for direction, sign, flags in zip(likelihood.link.directions, signs, decided, strict=True):
         along = np.tensordot(slopes, direction, (1, 0)).T
+        # Before any cancelling, or a change that is only rounding would be scaled up to look real.
+        bulk = np.tensordot(np.abs(slopes), np.abs(direction), (1, 0)).T
         rows = np.flatnonzero(flags)
         for some in np.array_split(rows, len(rows) * likelihood.design.terms // 1_000_000 + 1):
             report()
             values = likelihood.design.written_out(some)
-            sizes = (np.abs(values) @ np.abs(along)).max(axis=1, keepdims=True, initial=1e-300)
+            sizes = (np.abs(values) @ bulk).max(axis=1, keepdims=True, initial=1e-300)
             parts.append(sign[some, None] * (values @ along) / sizes)
     return np.concatenate(parts)
 

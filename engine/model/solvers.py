@@ -12,6 +12,8 @@ from engine.model.linalg import Curvature
 
 MOST_NEWTON_STEPS = 200
 MOST_HALVINGS = 40
+# Times the largest parameter. Where the curvature has vanished, a full step is too long for halving to mend.
+LONGEST_STEP = 100
 REMEMBERED_STEPS = 20
 SUFFICIENT_DECREASE = 1e-4
 LOSS_ROUNDING = 1e-13
@@ -95,9 +97,10 @@ def settled(iterates: Iterator[Iterate], tolerance: float) -> tuple[Iterate, boo
 
 
 def _line_search(objective: Objective, iterate: Iterate) -> Point | None:
-    start, decrement, length = iterate.point, iterate.decrement, 1.0
+    start, decrement = iterate.point, iterate.decrement
     if not 0 < decrement < np.inf:
         return None
+    length = min(1.0, LONGEST_STEP * float((1 + np.abs(start.parameters).max()) / np.abs(iterate.step).max()))
     rounding = LOSS_ROUNDING * (abs(start.loss) + abs(start.penalty))
     for _ in range(MOST_HALVINGS):
         trial = objective(start.parameters + length * iterate.step)

@@ -1,0 +1,85 @@
+"""Large tables start from a sample, which must never show in the answer."""
+
+import numpy as np
+import pytest
+
+from engine.model.fitting import fit
+from engine.model.splits import fold_weights
+from tests.engine.model.tables import assert_agrees, mixed, oracle, trained, values
+
+ROWS = 30_000
+
+
+def with_rare_levels(frame, rows_each=4):
+    for at in range(5):
+        for label in frame.y.unique():
+            frame.loc[frame.index[frame.y == label][at * rows_each :][:rows_each], "g"] = f"rare {at}"
+    return frame
+
+
+def with_outliers(frame):
+    frame.loc[[11, 20_001], "x"] = 1e3, -1e5
+    frame.loc[[11, 20_001], "y"] = 0
+    return frame.assign(z=np.random.default_rng(1).standard_cauchy(ROWS))
+
+
+def with_rare_flag(frame):
+    return frame.assign(flag=1.0 * frame.index.isin(frame.groupby("y").nth(slice(3, 6)).index))
+
+
+TABLES = {
+    "plain": lambda: mixed(ROWS),
+    "multinomial": lambda: mixed(ROWS, 4),
+    "sorted by target": lambda: mixed(ROWS).sort_values(["y", "x"]),
+    "sorted by level": lambda: mixed(ROWS, 3).sort_values(["g", "z"]),
+    "rare events": lambda: mixed(2 * ROWS, intercept=-8.2),
+    "rare levels": lambda: with_rare_levels(mixed(ROWS)),
+    "rare levels of three classes": lambda: with_rare_levels(mixed(ROWS, 3), 1),
+    "outliers": lambda: with_outliers(mixed(ROWS)),
+    "rare flag": lambda: with_rare_flag(mixed(ROWS)),
+    "skewed": lambda: mixed(ROWS).assign(x=lambda f: np.exp(3 * f.x)),
+    "dropped rows": lambda: mixed(ROWS).assign(x=lambda f: f.x.mask(f.z > 55), g=lambda f: f.g.mask(f.index % 9 == 0)),
+    "most rows dropped": lambda: mixed(2 * ROWS).assign(x=lambda f: f.x.mask(f.index % 10 > 2)),
+}
+
+
+@pytest.mark.filterwarnings("ignore:overflow:RuntimeWarning:statsmodels")
+@pytest.mark.parametrize("name", TABLES)
+def test_a_large_fit_agrees_with_statsmodels(name):
+    frame = TABLES[name]()
+    result = trained(frame)
+    assert result.fit.problem.sample is not None
+    assert_agrees(result, oracle(frame.dropna()))
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_fold_that_starts_from_the_full_fit_equals_a_cold_one(name):
+    result = trained(TABLES[name]())
+    rows, spec = result.rows, result.spec
+    for held in fold_weights(rows, spec.validation, spec.seed)[1]:
+        training = rows.weighted(rows.weights_or_ones() - held)
+        warm, cold = (fit(training, spec, parent=parent).model for parent in (result.fit, None))
+        assert warm.method == cold.method
+        chances = [model.chances(model.linear(rows.columns))[:, held > 0] for model in (warm, cold)]
+        np.testing.assert_allclose(*chances, atol=2e-4)
+
+
+def test_a_fold_that_is_separated_does_not_keep_the_full_fit():
+    frame = with_rare_flag(mixed(ROWS))
+    result = trained(frame)
+    training = result.rows.weighted(1.0 - (frame.flag * frame.y).to_numpy())
+    assert fit(training, result.spec, parent=result.fit).model.method == "firth"
+
+
+def test_large_counts_equal_the_repeated_rows():
+    frame = mixed(20_000).assign(n=np.random.default_rng(0).integers(0, 6, 20_000))
+    expanded = frame.loc[frame.index.repeat(frame.n)].drop(columns="n")
+    assert_agrees(trained(frame, weights="n"), oracle(expanded))
+
+
+@pytest.mark.parametrize("column", ["g", "flag"])
+def test_three_separated_rows_are_found_among_many(column):
+    frame = mixed(ROWS).assign(flag=lambda f: 1.0 * (f.index % 7 == 0) * (column != "flag"))
+    frame.loc[frame.index[frame.y == 0][:3], column] = {"g": "rare", "flag": 1.0}[column]
+    assert trained(frame).model.method == "firth"
+    assert np.isnan(values(trained(frame, method="ml"))).sum() == 1
