@@ -8,16 +8,18 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NoReturn
 
 from engine import __version__, analysis
 from engine.base.errors import InputError
 from engine.base.notice import Notice
 from engine.data.reading import read_table
+from engine.evaluation.goals import Decision
 from engine.model.defaults import default_features, left_out_notices, resolved
 from engine.output import arguments as options
 from engine.output import descriptions, figures
 from engine.output.arguments import Arguments
-from engine.output.odds import OddsView, odds_table
+from engine.output.odds import OddsView, for_print, odds_table
 from engine.output.summary import details_summary, fit_summary, table_summary, to_json
 from engine.output.table import Table, as_aligned_text
 from engine.work import Work
@@ -26,19 +28,25 @@ ReportWriter = Callable[[Path, Path], None]
 UNUSABLE_INPUT = 2
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One sentence, instead of a screen of usage."""
+        raise InputError(f"{message[:1].upper()}{message[1:]}. See {self.prog} --help.")
+
+
 def run(words: Sequence[str], write_report: ReportWriter) -> int:
     """`write_report` comes from the caller, since drawing needs Qt and the engine never imports it."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = Arguments(file=None)
+    arguments = Arguments(file=None, command=None)
     try:
         _parser(write_report).parse_args(words, arguments)
         arguments.command(arguments)
         sys.stdout.flush()
     except (InputError, MemoryError) as error:
         message = str(error) if isinstance(error, InputError) else "There is not enough free memory for this."
-        name = arguments.file and arguments.file.name
+        name = arguments.file.name if arguments.file and arguments.command is not _predict else None
         print(f"logitlab: {f'{name}: ' if name and name not in message else ''}{message}", file=sys.stderr)
         return UNUSABLE_INPUT
     except KeyboardInterrupt:
@@ -49,9 +57,7 @@ def run(words: Sequence[str], write_report: ReportWriter) -> int:
 
 
 def _parser(write_report: ReportWriter) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "logitlab", description="Logistic regression. With no command, opens the window: logitlab [FILE]"
-    )
+    parser = _Parser("logitlab", description="Logistic regression. With no command, opens the window: logitlab [FILE]")
     parser.add_argument("--version", action="version", version=f"Logit Lab {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -75,9 +81,12 @@ def _parser(write_report: ReportWriter) -> argparse.ArgumentParser:
     predict = command("predict", "score a file with a saved project or model", _predict, "project")
     predict.add_argument("file", type=Path, metavar="FILE")
     options.add_reading_options(predict)
-    report = command(
-        "report", "write a project's report", lambda given: write_report(given.project, given.output), "project"
-    )
+
+    def write(given: Arguments) -> None:
+        write_report(given.project, given.output)
+        print(f"Written to {given.output}.")
+
+    report = command("report", "write a project's report", write, "project")
     for each, kinds in ((predict, "OUT.csv"), (report, "OUT.html|.pdf|.docx")):
         each.add_argument("--output", type=Path, required=True, metavar=kinds)
     return parser
@@ -115,7 +124,7 @@ def _fit(arguments: Arguments) -> None:
         spec = replace(spec, features=tuple(dict.fromkeys([*usual, *spec.features])))
         left_out = left_out_notices(dataset, spec)
     result = analysis.train(dataset, spec)
-    if len(result.rows.classes) > 2 and decision != type(decision)():
+    if len(result.rows.classes) > 2 and decision != Decision():
         raise InputError("A cut-off and an event rate are for a target with two classes.")
     inference, evaluation = analysis.infer(result), analysis.validate(result)
     reading = analysis.read_off(result, evaluation, decision)
@@ -133,10 +142,11 @@ def _fit(arguments: Arguments) -> None:
         return
     parts: list[Table | str] = [
         f"{dataset.name} · {descriptions.rows_words(result)} · {descriptions.ending_words(result)}",
-        odds_table(result, inference, OddsView()),
+        *for_print(odds_table(result, inference, OddsView())),
     ]
     if details:
-        parts += [figures.fit_table(result, evaluation), figures.tests_table(result, details)]
+        tables = figures.fit_table(result, evaluation), figures.tests_table(result, details)
+        parts += [table for table in tables if table.rows]
     _show(
         [
             *parts,

@@ -2,8 +2,8 @@
 
 import argparse
 import os
+import re
 import shlex
-from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, get_args
 
@@ -14,6 +14,7 @@ from engine.data.formats.delimited import SEPARATORS
 from engine.data.options import ReadOptions
 from engine.data.steps import ChangeKind, Condition, DropLines, KeepRows, MakeClasses, MergeLevels, Relation, Step
 from engine.evaluation.goals import Decision, parse_cutoff
+from engine.model.defaults import classes_of
 from engine.model.spec import Spec, Training, Validation
 from engine.work import Work
 
@@ -28,14 +29,29 @@ RELATION_WORDS: dict[str, Relation] = {
     "not-blank": "is not blank",
 }
 SEPARATOR_WORDS = {word: mark for mark, word in SEPARATORS.items()} | {"space": " ", "\\t": "\t"}
+FLAGS = {
+    "references": "reference",
+    "interactions": "interaction",
+    "splines": "spline",
+    "logs": "log",
+    "share": "holdout-share",
+    "most_steps": "steps",
+}
+LIKE_AN_OPTION = re.compile(r"-(?!\d*\.?\d+$|$)")
 Arguments = argparse.Namespace
+Option = tuple[str, ...]
+"""A flag without its dashes, then its values."""
 
 
 class _AddStep(argparse.Action):
     """Steps keep the order in which they are given, whatever their kind."""
 
     def __call__(self, _parser: Any, namespace: Arguments, values: Any, option_string: str | None = None) -> None:
-        namespace.steps = [*namespace.steps, *_steps(option_string or "", values)]
+        namespace.steps = [*namespace.steps, *_steps(option_string or "", list(map(_unshielded, values)))]
+
+
+def _unshielded(word: str) -> str:
+    return word[1:] if word.startswith(" -") else word
 
 
 def _steps(option: str, values: list[str]) -> list[Step]:
@@ -118,9 +134,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--event", metavar="LEVEL", help="of two classes, the one whose chance is predicted")
     add("--baseline", metavar="LEVEL", help="the class that the others are compared with")
     add("--reference", dest="references", nargs=2, action="append", metavar=("COLUMN", "LEVEL"))
-    add("--missing", choices=["drop", "fill"])
-    add("--method", choices=["auto", "ml", "firth"])
-    add("--intervals", choices=["wald", "profile"])
+    add("--missing", choices=["drop", "fill"], help="fill: the median, or a level of their own")
+    add("--method", choices=["auto", "ml", "firth"], help="auto: Firth's only where maximum likelihood has no answer")
+    add("--intervals", choices=["wald", "profile"], help="default: wald; profile for a binary fit by Firth's method")
     add("--level", type=float, help="of the intervals; default 0.95")
     add("--interaction", dest="interactions", nargs=2, action="append", metavar="COLUMN")
     add("--spline", dest="splines", nargs="+", action="extend", metavar="COLUMN")
@@ -166,7 +182,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def _given(kind: Any, arguments: Arguments) -> dict[str, Any]:
     def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
+        if isinstance(value, list):
+            return tuple(map(frozen, value))
+        return _unshielded(value) if isinstance(value, str) else value
 
     found = {field.name: getattr(arguments, field.name, None) for field in fields(kind)}
     return {name: frozen(value) for name, value in found.items() if value is not None}
@@ -182,7 +200,9 @@ def spec_from(arguments: Arguments) -> Spec:
         raise InputError(
             "A learning rate, epochs and batches are for descent. Add --optimizer gradient, momentum or adam."
         )
-    validation = Validation(arguments.validation or "cv", **_given(Validation, arguments))
+    validation = Validation(
+        arguments.validation or ("cv" if arguments.share is None else "holdout"), **_given(Validation, arguments)
+    )
     if arguments.folds_from:
         validation = replace(validation, scheme="folds_from", column=arguments.folds_from)
     elif split := arguments.holdout_where or arguments.holdout_after:
@@ -196,6 +216,12 @@ def spec_from(arguments: Arguments) -> Spec:
         raise InputError(
             f"--validation {arguments.validation} cannot go with a split by {quoted(validation.split_column)}."
         )
+    if arguments.folds is not None and validation.scheme != "cv":
+        raise InputError("--folds is for plain cross-validation. Leave out either it or the other way of validating.")
+    if arguments.share is not None and validation.scheme != "holdout":
+        raise InputError(
+            "--holdout-share is for a random hold-out. Leave out either it or the other way of validating."
+        )
     return replace(Spec(**_given(Spec, arguments)), training=training, validation=validation)
 
 
@@ -207,25 +233,19 @@ def decision_from(arguments: Arguments) -> Decision:
 
 def fit_command(work: Work, spec: Spec) -> str:
     """The command that repeats the analysis, quoted for this system's shell."""
-    words = ["logitlab", "fit", work.table.name, *_changed(work.table.options, ReadOptions())]
-    for step in work.steps:
-        words += _step_words(step)
-    words += _changed(replace(spec, baseline=None) if spec.event else spec, Spec("")) + _changed(
-        spec.training, Training()
-    )
-    validation = spec.validation
-    if validation.split_column:
-        words += [
-            f"--{validation.scheme.replace('_', '-')}",
-            validation.split_column,
-            *[validation.value] * validation.holds_out,
-        ]
-    else:
-        words += ["--validation", validation.scheme] * (validation.scheme != "cv")
-        words += _changed(replace(Validation(), folds=validation.folds, share=validation.share), Validation())
-    decision = work.decision
-    words += ["--cutoff", decision.goal.rule if decision.goal else label_of(decision.cutoff)]
-    words += ["--event-rate", label_of(decision.event_rate)] if decision.event_rate else []
+    is_binary, decision = len(classes_of(work.dataset, spec).labels) == 2, work.decision
+    options = [*_changed(work.table.options, ReadOptions()), *map(_step_option, work.steps)]
+    options += _changed(replace(spec, baseline=None) if is_binary and spec.event else spec, Spec(""))
+    options += _changed(spec.training, Training()) if spec.training.descends else []
+    options += _validation_options(spec.validation)
+    if is_binary:
+        options.append(("cutoff", decision.goal.rule if decision.goal else label_of(decision.cutoff)))
+        options += [("event-rate", label_of(decision.event_rate))] if decision.event_rate else []
+    name = work.table.name
+    words = ["logitlab", "fit", f"./{name}" if name.startswith("-") else name]
+    for flag, *values in options:
+        # A leading space, which is trimmed again, keeps a name such as -x from being taken for an option.
+        words += [f"--{flag}", *(f" {value}" if LIKE_AN_OPTION.match(value) else value for value in values)]
     return " ".join(map(_shell_word, words))
 
 
@@ -234,32 +254,38 @@ def _shell_word(word: str) -> str:
     return '"' + word.replace('"', '""') + '"' if os.name == "nt" and quoted_word != word else quoted_word
 
 
-def _changed(choices: Any, usual: Any) -> list[str]:
+def _validation_options(validation: Validation) -> list[Option]:
+    if column := validation.split_column:
+        return [(validation.scheme.replace("_", "-"), column, *[validation.value] * validation.holds_out)]
+    if validation.scheme == "cv":
+        return _changed(Validation(folds=validation.folds), Validation())
+    share = _changed(Validation(share=validation.share), Validation()) if validation.holds_out else []
+    return [("validation", validation.scheme), *share]
+
+
+def _changed(choices: Any, usual: Any) -> list[Option]:
     """The options for the fields that differ from the usual ones."""
-    renamed = {"references": "reference", "interactions": "interaction", "splines": "spline", "logs": "log"}
-    renamed |= {"share": "holdout-share", "most_steps": "steps"}
-    words: list[str] = []
+    options: list[Option] = []
     for field in fields(choices):
-        value, flag = getattr(choices, field.name), renamed.get(field.name, field.name).replace("_", "-")
+        value, flag = getattr(choices, field.name), FLAGS.get(field.name, field.name).replace("_", "-")
         if value == getattr(usual, field.name) or isinstance(value, Training | Validation):
             continue
         if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
+            options.append((flag if value else f"no-{flag}",))
         elif isinstance(value, tuple):
-            for group in value if isinstance(value[0], tuple) else [value]:
-                words += [f"--{flag}", *group]
+            options += [(flag, *group) for group in (value if isinstance(value[0], tuple) else [value])]
         else:
-            words += [f"--{flag}", SEPARATORS.get(value, value) if field.name == "separator" else str(value)]
-    return words
+            options.append((flag, SEPARATORS.get(value, value) if field.name == "separator" else str(value)))
+    return options
 
 
-def _step_words(step: Step) -> Sequence[str]:
+def _step_option(step: Step) -> Option:
     if isinstance(step, ChangeKind):
-        return ["--kind", step.column, step.kind]
+        return "kind", step.column, step.kind
     if isinstance(step, MergeLevels):
-        return ["--merge", step.column, step.into, *step.levels]
+        return "merge", step.column, step.into, *step.levels
     if isinstance(step, DropLines):
-        return ["--drop-lines", *map(str, step.lines)]
+        return "drop-lines", *map(str, step.lines)
     word = next(word for word, relation in RELATION_WORDS.items() if relation == step.condition.relation)
-    start = ["--make", step.name] if isinstance(step, MakeClasses) else ["--where"]
-    return [*start, step.condition.column, word, *step.condition.values]
+    start = ("make", step.name) if isinstance(step, MakeClasses) else ("where",)
+    return *start, step.condition.column, word, *step.condition.values

@@ -1,10 +1,12 @@
 """A result in words: what was compared, by which method, and on which rows."""
 
+from collections.abc import Iterator
+
 from engine.analysis import Reading, Result
 from engine.base.words import counted, figure, listed, percent
 from engine.evaluation.goals import Decision
 from engine.evaluation.thresholds import Counts
-from engine.model.encoding import Category, Term
+from engine.model.encoding import Category, Number, Term
 from engine.model.model import Model
 from engine.model.spec import Spec, Training
 
@@ -101,7 +103,7 @@ def choice_words(result: Result, reading: Reading, decision: Decision) -> str:
         if result.held_out and reading.evaluation.validated:
             source = "on the training rows' out-of-fold probabilities, so these figures are a fair test"
         else:
-            source = "on these same rows, so the figures are a little hopeful"
+            source = "on these same rows, so the figures are a little optimistic"
         words.append(f"Chosen for {decision.goal} {source}.")
     if decision.event_rate is not None and len(result.rows.classes) == 2:
         words.append(
@@ -134,31 +136,82 @@ def equations(model: Model) -> list[str]:
         lines.append(f"{side} = {figure(intercept, 6)}{''.join(parts)}{more}")
     if any(isinstance(feature, Category) for feature in model.encoding.features):
         lines.append("A term in square brackets is 1 where it holds, and 0 elsewhere.")
+    for feature in model.encoding.features:
+        if isinstance(feature, Number):
+            for part, knot in zip(feature.parts[1:], feature.knots, strict=False):
+                cubes = (
+                    f"{figure(weight, 6)} × max({feature.name} − {figure(at, 6)}, 0)³"
+                    for weight, at in feature.bend_weights(knot)
+                )
+                lines.append(f"{part} = {' + '.join(cubes)}".replace("+ −", "− ").replace("− −", "+ "))
     return lines
 
 
 def methods_paragraph(result: Result, reading: Reading, decision: Decision) -> str:
+    parts = (_model_sentences(result), _estimate_sentences(result), _performance_sentences(result, reading, decision))
+    return " ".join(sentence for part in parts for sentence in part)
+
+
+def _model_sentences(result: Result) -> Iterator[str]:
     model, spec = result.model, result.spec
-    kind = {"binary": "Binary", "multinomial": "Multinomial", "ordinal": "Proportional-odds"}[model.kind]
-    shapes = [f"a natural cubic spline in {name}" for name in spec.splines] + [
-        f"the log of {name}" for name in spec.logs
-    ]
-    shapes += [f"the interaction of {first} and {second}" for first, second in spec.interactions]
-    blanks = "Rows with a blank in any of these columns were dropped."
+    kind = {"binary": "binary", "multinomial": "multinomial", "ordinal": "proportional-odds"}[model.kind]
+    odds = f"each class of {model.target} against {model.baseline}" if kind == "multinomial" else outcome_words(model)
+    if spec.trials:
+        odds = f"an event, counted by {spec.target} out of {spec.trials},"
+    yield f"The odds of {odds} were modelled by {kind} logistic regression on {listed(spec.features, 30)}."
+    shapes = [f"a natural cubic spline in {name}" for name in spec.splines]
+    shapes += [f"the log of {name}" for name in spec.logs]
+    shapes += [f"the interaction of {first} with {second}" for first, second in spec.interactions]
+    if shapes:
+        yield f"The model has {listed(shapes, 30)}."
+    if spec.weights:
+        yield f"Each row counted as often as {spec.weights} says."
     if spec.missing == "fill":
-        blanks = "Blank features were filled with the training rows' median, or given a level of their own."
-    sentences = [
-        f"{kind} logistic regression of {outcome_words(model)} on {listed(spec.features, 30)}"
-        + (f", with {listed(shapes, 30)}." if shapes else "."),
-        f"Estimates are by {method_words(result)}, from {rows_words(result).replace(' used', '')}.",
-        blanks,
-        f"Intervals are {spec.level:.4g}-level {interval_words(result)}.".replace(
-            f"{spec.level:.4g}-level", f"{100 * spec.level:.4g}%"
-        )
-        if model.covariance is not None
-        else "This fit has no valid p-values or intervals.",
-        f"Performance was measured by {validation_words(spec)}"
-        + (f" (seed {spec.seed})." if spec.validation.scheme in ("cv", "holdout") else "."),
-        choice_words(result, reading, decision),
-    ]
-    return " ".join(filter(None, sentences))
+        yield "Blanks in a feature took the training rows' median, or in a category a level of their own."
+    elif any(result.dataset[name].missing for name in (spec.target, *spec.features)):
+        yield "Rows with a blank in any of these columns were left out."
+
+
+def _estimate_sentences(result: Result) -> Iterator[str]:
+    model, spec, rows = result.model, result.spec, result.rows
+    method = {
+        "ml": "maximum likelihood",
+        "firth": "Firth's penalised likelihood",
+        "least_squares": "least squares",
+        "penalized": f"maximum likelihood with a {spec.penalty} penalty on the standardised terms",
+    }[model.method]
+    count = f"{rows.table_rows:,} of the" if rows.table_rows < result.dataset.rows else "all"
+    weight = f", which count as {rows.total:,.0f}" if spec.weights or spec.trials else ""
+    yield f"Estimates are by {method}, from {count} {counted(result.dataset.rows, 'row')}{weight}."
+    if model.method == "firth" and spec.method == "auto":
+        yield "It was used because the classes are separated, so that maximum likelihood has no finite answer."
+    if spec.penalty:
+        strength = figure(result.fit.path.best if result.fit.path else spec.strength, 3)
+        is_tuned = spec.strength is None
+        yield f"The strength of the penalty, {strength}, was {'chosen by cross-validation' if is_tuned else 'fixed'}."
+    if spec.training.descends:
+        settings = run_words(spec.training, result.fit.trace.course.learning_rate)
+        yield f"Training ({settings}) took {counted(result.fit.trace.states[-1].step, 'step')}."
+    if not model.converged:
+        yield "The fit did not reach a finite optimum."
+    if model.covariance is None:
+        yield "It has no valid p-values or intervals."
+    else:
+        tests = "likelihood-ratio" if result.intervals == "profile" else "Wald"
+        yield f"The odds ratios have {100 * spec.level:.4g}% {interval_words(result)}, and p-values from {tests} tests."
+
+
+def _performance_sentences(result: Result, reading: Reading, decision: Decision) -> Iterator[str]:
+    spec, scheme = result.spec, result.spec.validation.scheme
+    if reading.evaluation.validated is None:
+        yield "Performance was measured on the training rows, with no validation, so it is optimistic."
+    else:
+        seed = f" (seed {spec.seed})" if scheme in ("cv", "holdout") else ""
+        yield f"Performance was measured {'on' if spec.validation.holds_out else 'by'} {validation_words(spec)}{seed}."
+    if len(result.rows.classes) > 2:
+        yield "Each row was called its most probable class."
+        return
+    cutoff = decision.cutoff if reading.goal_cutoff is None else reading.goal_cutoff
+    yield f"A row was called {spec.target} = {reading.focus} at a probability of {figure(cutoff)} or more."
+    if words := choice_words(result, reading, decision):
+        yield words.replace("Chosen for", "That cut-off was chosen for", 1)

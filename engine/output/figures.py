@@ -110,7 +110,7 @@ def tests_table(result: Result, details: Details) -> Table:
     return Table.of("Tests", ["Effect", "χ²", "df", "p", "GVIF"], rows, f"{kind} tests{across}")
 
 
-def metrics_table(reading: Reading, cutoff: float, level: float) -> Table:
+def metrics_table(reading: Reading, cutoff: float, level: float, target: str = "") -> Table:
     """The shown rows' figures, with the training rows' beside them so that overfitting shows."""
     counts, evaluation = reading.table.at(cutoff), reading.evaluation
     shown, trained = counts.figures(), reading.training_table.at(cutoff).figures()
@@ -132,9 +132,8 @@ def metrics_table(reading: Reading, cutoff: float, level: float) -> Table:
         "Training",
     ]
     width = 4 if evaluation.validated else 3
-    caption = (
-        f"{reading.focus} at a cut-off of {figure(cutoff)} · {evaluation.shown.total:,.0f} {evaluation.shown.words}"
-    )
+    event = f"{target} = {reading.focus}" if target else reading.focus
+    caption = f"{event} at a cut-off of {figure(cutoff)} · {evaluation.shown.total:,.0f} {evaluation.shown.words}"
     return Table.of("Performance", names[:width], [row[:width] for row in rows], caption)
 
 
@@ -196,7 +195,6 @@ def performance_tables(result: Result, reading: Reading, cutoff: float) -> list[
     if len(evaluation.shown.classes) > 2:
         return [confusion_table(evaluation.shown), classes_table(evaluation)]
     counts = reading.table.at(cutoff)
-    calls = calls_table(
-        counts, reading.focus, result.rows.baseline, catch_words(counts, result.spec.target, reading.focus)
-    )
-    return [calls, metrics_table(reading, cutoff, result.spec.level)]
+    caption = f"{catch_words(counts, result.spec.target, reading.focus)} On {evaluation.shown.words}."
+    calls = calls_table(counts, reading.focus, result.rows.baseline, caption)
+    return [calls, metrics_table(reading, cutoff, result.spec.level, result.spec.target)]

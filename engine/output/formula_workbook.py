@@ -13,8 +13,8 @@ from xlsxwriter.utility import xl_col_to_name
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.evaluation.cases import Case
-from engine.model.encoding import BLANK_LEVEL, Category, Number
-from engine.output.formulas import Dialect, constant, remarks, spellings_of
+from engine.model.encoding import Category, Number
+from engine.output.formulas import Dialect, constant, missing_codes, remarks, spellings_of
 from engine.output.scorer import Scorer
 from engine.output.spreadsheet import Value, open_workbook, write_value
 
@@ -26,7 +26,8 @@ class _Excel(Dialect):
     """Formulas hold `{row}` where the row's number goes."""
 
     def __init__(self, scorer: Scorer, sheet: Any, first_helper: int) -> None:
-        self.scorer, self.sheet, self._next_helper, self._next_list = scorer, sheet, first_helper, 0
+        super().__init__(scorer)
+        self.sheet, self._next_helper, self._next_list = sheet, first_helper, 0
         self.helpers: list[tuple[str, str]] = []
         self._inputs = {name: f"{xl_col_to_name(at)}{ROW}" for at, name in enumerate(scorer.model.encoding.by_name)}
         self._levels: dict[str, str] = {}
@@ -49,7 +50,10 @@ class _Excel(Dialect):
     def number(self, feature: Number) -> str:
         cell = self._inputs[feature.name]
         other = "NA()" if feature.fill is None else f'IF(TRIM({cell})="",{constant(feature.fill)},NA())'
-        return f"IF(ISNUMBER({cell}),{cell},{other})"
+        value = cell
+        for code in missing_codes(self.scorer, feature):
+            value = f"IF({cell}={constant(code)},{'NA()' if feature.fill is None else constant(feature.fill)},{value})"
+        return f"IF(ISNUMBER({cell}),{value},{other})"
 
     def at_least(self, expression: str, bound: str) -> str:
         return f"MAX({expression},{bound})"
@@ -59,7 +63,7 @@ class _Excel(Dialect):
         if feature.name not in self._levels:
             spellings, cell = spellings_of(self.scorer, feature), self._inputs[feature.name]
             pairs = [(word, at + 1) for at, words in enumerate(spellings.by_level) for word in words]
-            words = self.listed(feature.name, [word for word, _ in pairs])
+            words = self.listed(feature.name, [float(word) if spellings.is_numeric else word for word, _ in pairs])
             numbers = self.listed("level", [at for _, at in pairs])
             fold = "LOWER" if spellings.ignores_case else ""
             # MATCH would ignore letter case, and read * and ? as wildcards.
@@ -85,16 +89,14 @@ def as_workbook(scorer: Scorer, cases: Sequence[Case]) -> bytes:
     with open_workbook(content) as workbook:
         sheet = workbook.add_worksheet("Score")
         excel = _Excel(scorer, workbook.add_worksheet("Model"), len(inputs) + len(model.classes) + 1)
-        classes, cutoff = (
-            excel.listed("classes", model.classes),
-            excel.listed("cut-off", [scorer.recipe.cutoff]).partition(":")[0],
-        )
+        classes = excel.listed("classes", model.classes)
+        cutoff = excel.listed("cut-off", [scorer.recipe.cutoff]).partition(":")[0] if model.kind == "binary" else ""
         excel.listed("notes", [*remarks(scorer), "Enter cases on the Score sheet, and copy a whole row down for more."])
         predictors = []
         for equation in range(len(model.coefficients)):
             parts = [
                 excel.helper(f"part {at} of score {equation + 1}", part)
-                for at, part in enumerate(excel.addends(scorer, equation))
+                for at, part in enumerate(excel.addends(equation))
             ]
             predictors.append(excel.helper(f"score {equation + 1}", f"SUM({parts[0]}:{parts[-1]})"))
         cells = [f"{xl_col_to_name(len(inputs) + at)}{ROW}" for at in range(len(model.classes))]
@@ -105,7 +107,7 @@ def as_workbook(scorer: Scorer, cases: Sequence[Case]) -> bytes:
             call = f"IF({cells[event]}>={cutoff},{event + 1},{2 - event})"
         results = [
             (f"probability_{label}", chance)
-            for label, chance in zip(model.classes, excel.probabilities(scorer, predictors), strict=True)
+            for label, chance in zip(model.classes, excel.probabilities(predictors), strict=True)
         ]
         formulas = [*results, ("predicted", f"INDEX({classes},{call})"), *excel.helpers]
         bold, grey = workbook.add_format({"bold": True}), workbook.add_format({"font_color": "#808080"})
@@ -119,6 +121,7 @@ def as_workbook(scorer: Scorer, cases: Sequence[Case]) -> bytes:
                 # With no stored value, a spreadsheet computes the formula when it opens the file.
                 sheet.write_formula(row, column, "=" + formula.replace(ROW, str(row + 1)), style, "")
         sheet.set_column(0, len(inputs) + len(formulas), 17)
+        excel.sheet.set_column(0, len(formulas) + 2 * len(inputs), 17)
         sheet.freeze_panes(1, 0)
     return content.getvalue()
 
@@ -126,5 +129,8 @@ def as_workbook(scorer: Scorer, cases: Sequence[Case]) -> bytes:
 def _as_typed(scorer: Scorer, feature: Category | Number, value: float | str) -> Value:
     if isinstance(feature, Number) or value not in feature.levels:
         return value
-    words = spellings_of(scorer, feature).by_level[feature.levels.index(str(value))]
-    return None if value == BLANK_LEVEL and not words else words[-1]
+    spellings, at = spellings_of(scorer, feature), feature.levels.index(str(value))
+    if at == spellings.blank_level:
+        return None
+    word = spellings.by_level[at][-1]
+    return float(word) if spellings.is_numeric else word

@@ -15,7 +15,7 @@ from engine.base.words import label_of
 from engine.data.levels import case_is_noise
 from engine.data.steps import ChangeKind, MakeClasses, MergeLevels
 from engine.model.encoding import BLANK_LEVEL, Category, Number
-from engine.output.scorer import Scorer
+from engine.output.scorer import NO_OPTIMUM, Scorer
 
 ADDED_TOGETHER = 50
 
@@ -44,7 +44,8 @@ class Spellings:
 
 
 def spellings_of(scorer: Scorer, feature: Category) -> Spellings:
-    by_level = [[] if level == BLANK_LEVEL and feature.fills else [level] for level in feature.levels]
+    codes = list(scorer.recipe.reading.codes_for(feature.name))
+    by_level = [codes if level == BLANK_LEVEL and feature.fills else [level] for level in feature.levels]
     for step in reversed(scorer.recipe.steps):
         if isinstance(step, MergeLevels) and step.column == feature.name:
             by_level = [
@@ -52,9 +53,13 @@ def spellings_of(scorer: Scorer, feature: Category) -> Spellings:
                 for words in by_level
             ]
     is_numeric = dict(scorer.recipe.columns).get(feature.name) == "number"
-    return Spellings(
-        feature, [[word for word in words if not is_numeric or _is_number(word)] for words in by_level], is_numeric
-    )
+    if is_numeric:
+        by_level = [[label_of(float(word)) for word in words if _is_number(word)] for words in by_level]
+    return Spellings(feature, [list(dict.fromkeys(words)) for words in by_level], is_numeric)
+
+
+def missing_codes(scorer: Scorer, feature: Number) -> list[float]:
+    return [float(code) for code in scorer.recipe.reading.codes_for(feature.name) if _is_number(code)]
 
 
 def _is_number(word: str) -> bool:
@@ -72,6 +77,9 @@ class Dialect(ABC):
     """Expressions for one row. A missing input makes the whole expression missing."""
 
     log = "LN"
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer = scorer
 
     @abstractmethod
     def number(self, feature: Number) -> str: ...
@@ -92,20 +100,17 @@ class Dialect(ABC):
             return f"{self.log}({value})"
         if part == 0:
             return value
-        bends = feature.bend_weights(feature.knots[part - 1])
-        return (
-            "("
-            + " + ".join(
-                f"{constant(w)} * {self.cubed(self.at_least(f'{value} - {constant(knot)}', '0'))}" for w, knot in bends
-            )
-            + ")"
+        cubes = (
+            f"{constant(weight)} * {self.cubed(self.at_least(f'{value} - {constant(knot)}', '0'))}"
+            for weight, knot in feature.bend_weights(feature.knots[part - 1])
         )
+        return f"({' + '.join(cubes)})"
 
-    def addends(self, scorer: Scorer, equation: int) -> list[str]:
+    def addends(self, equation: int) -> list[str]:
         """They sum to the equation's linear predictor."""
-        model = scorer.model
+        model = self.scorer.model
         encoding, coefficients, centres = model.encoding, model.coefficients[equation], model.centres
-        intercept, addends = coefficients[0] + scorer.recipe.log_odds_shift, []
+        intercept, addends = coefficients[0] + self.scorer.recipe.log_odds_shift, []
         for names, indices in encoding.effects.items():
             features = [encoding.by_name[name] for name in names]
             categories = [feature for feature in features if isinstance(feature, Category)]
@@ -118,9 +123,8 @@ class Dialect(ABC):
                     continue
                 intercept -= coefficients[at] * centres[at]
                 levels = tuple(f.levels.index(f.others[part]) for f, part in parts if isinstance(f, Category))
-                tables.setdefault(numbers, np.zeros([len(each.levels) for each in categories]))[levels] = coefficients[
-                    at
-                ]
+                table = tables.setdefault(numbers, np.zeros([len(each.levels) for each in categories]))
+                table[levels] = coefficients[at]
             for numbers, table in tables.items():
                 addends.append(
                     " * ".join([self.looked_up(categories, table) if categories else constant(float(table)), *numbers])
@@ -134,9 +138,9 @@ class Dialect(ABC):
                 )
         return [constant(intercept), *addends]
 
-    def probabilities(self, scorer: Scorer, predictors: list[str]) -> list[str]:
+    def probabilities(self, predictors: list[str]) -> list[str]:
         """For each class in order. Exponents are capped, since some systems fail on overflow."""
-        model = scorer.model
+        model = self.scorer.model
 
         def exp_of_minus(expression: str) -> str:
             return f"EXP(-{self.at_least(expression, '-700')})"
@@ -168,9 +172,9 @@ def remarks(scorer: Scorer) -> list[str]:
             and dict(scorer.recipe.columns).get(step.column) == "date"
         ):
             lines.append(f"Supply {step.column} as days since 1970-01-01.")
-    if codes := scorer.recipe.reading.missing_codes:
-        lines.append(f"Supply the missing codes {', '.join(codes)} as blanks.")
-    return lines
+    if scorer.recipe.log_odds_shift:
+        lines.append("The probabilities are adjusted to the real event rate.")
+    return lines if model.converged else [*lines, NO_OPTIMUM]
 
 
 def _comment(line: str) -> str:
@@ -185,9 +189,6 @@ def _sum(addends: list[str], joint: str) -> str:
 
 
 class _Sql(Dialect):
-    def __init__(self, scorer: Scorer) -> None:
-        self.scorer = scorer
-
     @staticmethod
     def name(text: str) -> str:
         return '"' + text.replace('"', '""') + '"'
@@ -196,78 +197,82 @@ class _Sql(Dialect):
     def text(text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
 
+    def _as_number(self, name: str) -> str:
+        # SQLite casts any word to zero, which the comparison catches.
+        number = f"CAST(cases.{self.name(name)} AS DOUBLE PRECISION)"
+        return f"(CASE WHEN cases.{self.name(name)} = {number} THEN {number} END)"
+
+    def _is_blank(self, name: str) -> str:
+        return f"COALESCE(TRIM(CAST(cases.{self.name(name)} AS VARCHAR(400))), '') = ''"
+
     def number(self, feature: Number) -> str:
-        # SQLite would read an empty string as zero.
-        value = (
-            f"CASE WHEN TRIM(CAST(input.{self.name(feature.name)} AS VARCHAR(400))) <> '' THEN 1.0 * "
-            f"input.{self.name(feature.name)} END"
-        )
-        value = f"({value})" if feature.fill is None else f"COALESCE({value}, {constant(feature.fill)})"
+        value = self._as_number(feature.name)
+        blanks = [f"{value} = {constant(code)}" for code in missing_codes(self.scorer, feature)]
+        if feature.fill is not None:
+            test = " OR ".join([self._is_blank(feature.name), *blanks])
+            value = f"(CASE WHEN {test} THEN {constant(feature.fill)} ELSE {value} END)"
+        elif blanks:
+            value = f"(CASE WHEN NOT ({' OR '.join(blanks)}) THEN {value} END)"
         return f"(CASE WHEN {value} > 0 THEN {value} END)" if feature.log else value
 
     def at_least(self, expression: str, bound: str) -> str:
         return f"(CASE WHEN {expression} < {bound} THEN {bound} ELSE {expression} END)"
 
     def looked_up(self, features: list[Category], table: Floats) -> str:
-        spellings, column = spellings_of(self.scorer, features[0]), f"input.{self.name(features[0].name)}"
-        subject = (
-            column
-            if spellings.is_numeric
-            else f"LOWER(TRIM({column}))"
-            if spellings.ignores_case
-            else f"TRIM({column})"
-        )
-        cases = []
+        name, spellings = features[0].name, spellings_of(self.scorer, features[0])
+        subject = self._as_number(name) if spellings.is_numeric else f"TRIM(cases.{self.name(name)})"
+        folds = spellings.ignores_case and not spellings.is_numeric
+        branches = []
         for at, words in enumerate(spellings.by_level):
-            written = [
-                word if spellings.is_numeric else self.text(word.lower() if spellings.ignores_case else word)
-                for word in words
-            ]
-            test = f"{subject} IN ({', '.join(written)})"
-            if at == spellings.blank_level:
-                test = f"COALESCE(TRIM(CAST({column} AS VARCHAR(400))), '') = ''"
-            cases.append(
-                f"WHEN {test} THEN {self.looked_up(features[1:], table[at]) if features[1:] else constant(table[at])}"
-            )
-        return f"(CASE {' '.join(cases)} END)"
+            written = [word if spellings.is_numeric else self.text(word.lower() if folds else word) for word in words]
+            tests = [f"{f'LOWER({subject})' if folds else subject} IN ({', '.join(written)})"] if written else []
+            tests += [self._is_blank(name)] if at == spellings.blank_level else []
+            value = self.looked_up(features[1:], table[at]) if features[1:] else constant(table[at])
+            branches += [f"WHEN {' OR '.join(tests)} THEN {value}"] if tests else []
+        return f"(CASE {' '.join(branches)} END)"
 
 
 def as_sql(scorer: Scorer, table: str = "input_table") -> str:
     model, sql = scorer.model, _Sql(scorer)
     predictors = [f"logitlab_score_{at + 1}" for at in range(len(model.coefficients))]
-    sums = [
-        _sum(sql.addends(scorer, at), "\n        + ") + f"\n        AS {name}" for at, name in enumerate(predictors)
-    ]
-    names = [sql.name(f"probability_{label}") for label in model.classes]
-    chances = [f"{chance} AS {name}" for chance, name in zip(sql.probabilities(scorer, predictors), names, strict=True)]
+    sums = [_sum(sql.addends(at), "\n        + ") + f"\n        AS {name}" for at, name in enumerate(predictors)]
+    chances = sql.probabilities(predictors)
+    # The call never names the probability columns, since the user's table may have some of the same name.
     if model.kind == "binary":
-        event = names[model.classes.index(model.event)]
-        calls = [
-            (f"{event} >= {constant(scorer.recipe.cutoff)}", model.event),
-            (f"{event} IS NOT NULL", model.baseline),
-        ]
+        event = chances[model.classes.index(model.event)]
+        calls = [(f"{event} >= {constant(scorer.recipe.cutoff)}", model.event), ("", model.baseline)]
     else:
+        ranks = chances if model.is_ordered else [["0", *predictors][at] for at in model.solver_order]
         calls = [
-            (" AND ".join(f"{name} >= {later}" for later in names[at + 1 :]) or f"{name} IS NOT NULL", label)
-            for at, (name, label) in enumerate(zip(names, model.classes, strict=True))
+            (" AND ".join(f"{ranks[at]} >= {later}" for later in ranks[at + 1 :]), label)
+            for at, label in enumerate(model.classes)
         ]
-    predicted = " ".join(f"WHEN {test} THEN {sql.text(label)}" for test, label in calls)
+    branches = (f"WHEN {test} THEN {sql.text(label)}" if test else f"ELSE {sql.text(label)}" for test, label in calls)
+    results = [
+        *(
+            f"{chance} AS {sql.name(f'probability_{label}')}"
+            for chance, label in zip(chances, model.classes, strict=True)
+        ),
+        "\n        ".join([f"CASE WHEN {predictors[0]} IS NULL THEN NULL", *branches]) + "\n    END AS predicted",
+    ]
     lines = [
         *(f"-- {_comment(line)}" for line in [*remarks(scorer), f"Replace {table} with the name of your table."]),
-        "WITH logitlab_scores AS (\n    SELECT input.*,\n        "
-        + ",\n        ".join(sums)
-        + f"\n    FROM {table} AS input",
-        "), logitlab_chances AS (\n    SELECT logitlab_scores.*,\n        "
-        + ",\n        ".join(chances)
-        + "\n    FROM logitlab_scores\n)",
-        f"SELECT logitlab_chances.*,\n    CASE {predicted} END AS predicted\nFROM logitlab_chances;",
+        "WITH logitlab_scores AS (",
+        ",\n        ".join(["    SELECT cases.*", *sums]),
+        f"    FROM {table} AS cases\n)",
+        ",\n    ".join(["SELECT logitlab_scores.*", *results]),
+        "FROM logitlab_scores;",
     ]
     return "\n".join(lines) + "\n"
 
 
 PYTHON_HELPERS = """
-def _number(value, fill=None):
-    if value is None or value != value or not str(value).strip():
+def _is_blank(value):
+    return value is None or str(value).strip() in ("", "nan", "<NA>")
+
+
+def _number(value, fill=None, missing_codes=()):
+    if _is_blank(value) or float(value) in missing_codes:
         value = fill
     if not math.isfinite(float(value)):
         raise ValueError(value)
@@ -276,9 +281,9 @@ def _number(value, fill=None):
 
 def _level(name, value):
     levels, is_numeric, ignores_case = LEVELS[name]
-    if value is None or value != value or not str(value).strip():
-        return levels[None]
     text = str(value).strip()
+    if _is_blank(value) and not (isinstance(value, str) and text in levels):
+        return levels[None]
     return levels[float(text) if is_numeric else text.lower() if ignores_case else text]
 """
 
@@ -287,7 +292,9 @@ class _Python(Dialect):
     log = "math.log"
 
     def number(self, feature: Number) -> str:
-        return f"_number(row[{feature.name!r}]{'' if feature.fill is None else f', {feature.fill!r}'})"
+        codes = missing_codes(self.scorer, feature)
+        rest = f", {feature.fill!r}, {codes!r}" if codes else "" if feature.fill is None else f", {feature.fill!r}"
+        return f"_number(row[{feature.name!r}]{rest})"
 
     def at_least(self, expression: str, bound: str) -> str:
         return f"max({expression}, {bound})"
@@ -300,7 +307,7 @@ class _Python(Dialect):
 
 
 def as_python(scorer: Scorer) -> str:
-    model, python = scorer.model, _Python()
+    model, python = scorer.model, _Python(scorer)
     levels = []
     for feature in model.encoding.features:
         if isinstance(feature, Category):
@@ -313,13 +320,14 @@ def as_python(scorer: Scorer) -> str:
             keys |= {} if spellings.blank_level is None else {None: spellings.blank_level}
             levels.append(f"    {feature.name!r}: ({keys!r}, {spellings.is_numeric}, {spellings.ignores_case}),")
     predictors = [f"score_{at + 1}" for at in range(len(model.coefficients))]
-    chances = [chance.replace("EXP(", "math.exp(") for chance in python.probabilities(scorer, predictors)]
+    chances = [chance.replace("EXP(", "math.exp(") for chance in python.probabilities(predictors)]
     call = "max(chances, key=chances.get)"
     if model.kind == "binary":
         call = (
             f"{model.event!r} if chances[{model.event!r}] >= {label_of(scorer.recipe.cutoff)} else {model.baseline!r}"
         )
     lines = [
+        '"""A scoring formula. It needs nothing but Python."""\n',
         *(f"# {_comment(line)}" for line in remarks(scorer)),
         "import math\n",
         f"FEATURES = {list(model.encoding.by_name)!r}",
@@ -329,10 +337,10 @@ def as_python(scorer: Scorer) -> str:
         'or None if it cannot be scored."""',
         "    row = {name: row[name] for name in FEATURES}\n    try:",
         *(
-            f"        {name} = (\n            " + _sum(python.addends(scorer, at), "\n            + ") + "\n        )"
+            f"        {name} = (\n            " + _sum(python.addends(at), "\n            + ") + "\n        )"
             for at, name in enumerate(predictors)
         ),
-        "    except (KeyError, TypeError, ValueError):\n        return None\n    return {",
+        "    except (KeyError, OverflowError, TypeError, ValueError):\n        return None\n    return {",
         *(f"        {label!r}: {chance}," for label, chance in zip(model.classes, chances, strict=True)),
         f"    }}\n\n\ndef predicted(row):\n    chances = probabilities(row)\n    return chances and ({call})",
     ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.analysis import Crude, Result
 from engine.base.words import figure, p_value, percent, ratio
@@ -15,6 +15,7 @@ from engine.output.table import Cell, Heading, Row, Table
 
 WALD_MARK = "†"
 FIRTH_MARK = "‡"
+PER_NOTE = "Odds ratios are for the change under Per; coefficients are for one unit of the term."
 PLACEHOLDERS = {"reference": "reference", "left out": "left out", "curve": "see curve"}
 
 
@@ -32,6 +33,38 @@ def unit_of(result: Result, name: str, units: Mapping[str, float]) -> float:
 
 def odds_table(result: Result, inference: Inference, view: OddsView) -> Table:
     return _Builder(result, inference, view).table()
+
+
+def for_print(table: Table) -> list[Table]:
+    """An odds table that fits a page: without empty columns, and one table for each comparison of classes."""
+    filled = [at for at in range(len(table.headings)) if any(row.cells[at].text for row in table.rows)]
+    table = table.keeping(filled)
+    if any(heading.name == "Coefficient" for heading in table.headings) and any(
+        cell.text and cell.value != 1
+        for row in table.rows
+        for cell, heading in zip(row.cells, table.headings, strict=True)
+        if heading.kind == "unit"
+    ):
+        table = replace(table, notes=(*table.notes, PER_NOTE))
+    leading = [at for at, heading in enumerate(table.headings) if at == 0 or heading.kind == "unit"]
+    by_pair: dict[str, list[int]] = {}
+    headings = list(table.headings)
+    for at, heading in enumerate(table.headings):
+        if at not in leading:
+            pair, _, side = heading.group.rpartition(", ")
+            if side.lower() not in ("crude", "adjusted"):
+                pair, side = heading.group, ""
+            by_pair.setdefault(pair, []).append(at)
+            headings[at] = replace(heading, group=side.capitalize())
+    table = replace(table, headings=tuple(headings))
+    parts = []
+    for pair, columns in by_pair.items():
+        if pair or len(by_pair) == 1:
+            title = f"{table.title}: {pair}" if pair else table.title
+            parts.append(replace(table.keeping([*leading, *columns]), title=title))
+        else:
+            parts.append(replace(table.keeping([0, *columns]), title="Rows by class", caption="", notes=()))
+    return parts
 
 
 class _Builder:
@@ -71,15 +104,11 @@ class _Builder:
                 Heading("Rows"),
                 *(Heading(f"{self.model.target} = {label}") for label in self._counted_classes()),
             ]
+
+        def trio(name: str) -> list[Heading]:
+            return [Heading("Odds ratio", group=name), Heading(interval, "interval", name), Heading("p", group=name)]
+
         for group in map(self._group, self.comparisons):
-
-            def trio(name: str) -> list[Heading]:
-                return [
-                    Heading("Odds ratio", group=name),
-                    Heading(interval, "interval", name),
-                    Heading("p", group=name),
-                ]
-
             if self.view.crude is None:
                 odds, limits, p = trio(group)
                 headings += [odds, limits, Heading("", "forest", group), p]

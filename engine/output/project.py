@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -157,8 +157,13 @@ def save_fit(path: Path, work: Work, result: Result) -> None:
         save_project(path, Project(work, result))
 
 
-def save_model(path: Path, scorer: Scorer) -> None:
-    write_bytes(path, to_json(scorer_to_json(scorer)).encode(), scorer.sources)
+def save_model(path: Path, scorer: Scorer, protected: Iterable[Path | None] = ()) -> None:
+    write_bytes(path, _json_bytes(scorer_to_json(scorer)), [*scorer.sources, *protected])
+
+
+def _json_bytes(value: object, indent: int | None = 2) -> bytes:
+    # A file's name may hold bytes that are no text. Escaped, they are still valid JSON.
+    return to_json(value, indent).encode(errors="backslashreplace")
 
 
 def save_project(path: Path, project: Project) -> None:
@@ -175,9 +180,9 @@ def save_project(path: Path, project: Project) -> None:
     )
     header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
     with replacing(path, [table.source.path]) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(CHOICES, to_json(header | encode(contents), None), zipfile.ZIP_DEFLATED)
+        archive.writestr(CHOICES, _json_bytes(header | encode(contents), None), zipfile.ZIP_DEFLATED)
         if result:
-            archive.writestr(MODEL, to_json(scorer_to_json(Scorer.of(work, result))), zipfile.ZIP_DEFLATED)
+            archive.writestr(MODEL, _json_bytes(scorer_to_json(Scorer.of(work, result))), zipfile.ZIP_DEFLATED)
         with archive.open(DATA, "w", force_zip64=True) as entry:
             _write_data(entry, table, path.name)
 

@@ -1,6 +1,6 @@
 """A model with all that scoring needs and none of the rows, and its JSON file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from engine.output.summary import Json
 from engine.work import Work
 
 FORMAT, VERSION = "logitlab-model", 1
+NO_OPTIMUM = "This model did not reach an optimum in training, so its probabilities may be off."
 ColumnStep = ChangeKind | MergeLevels | MakeClasses
 
 
@@ -52,9 +53,9 @@ class Recipe:
 
     def sources_of(self, names: list[str]) -> list[str]:
         """The file's columns that these are made from."""
-        made = {step.name: step.condition.column for step in self.steps if isinstance(step, MakeClasses)}
-        while any(name in made for name in names):
-            names = [made.get(name, name) for name in names]
+        for step in reversed(self.steps):
+            if isinstance(step, MakeClasses):
+                names = [step.condition.column if name == step.name else name for name in names]
         return list(dict.fromkeys(names))
 
 
@@ -145,17 +146,7 @@ class _Stored:
 
 def scorer_to_json(scorer: Scorer) -> Json:
     model = scorer.model
-    stored = _Stored(
-        model.target,
-        model.classes,
-        model.baseline,
-        model.is_ordered,
-        model.method,
-        model.converged,
-        model.encoding,
-        model.centres,
-        model.coefficients,
-    )
+    stored = _Stored(**{field.name: getattr(model, field.name) for field in fields(_Stored)})
     names = [f"≤ {label}" for label in model.classes[:-1]] if model.is_ordered else model.outcomes
     terms = [term.name for term in model.encoding.terms]
     estimates = {name: dict(zip(terms, row, strict=True)) for name, row in zip(names, model.estimates, strict=True)}
@@ -194,6 +185,11 @@ def scorer_from_json(name: str, data: Any) -> Scorer:
             for feature, part in zip(term.features, term.parts, strict=True)
         )
         and [usual.name for usual in recipe.training] == list(encoding.by_name)
+        and all(
+            len(usual.shares) == 1 + len(feature.levels if isinstance(feature, Category) else usual.edges)
+            for usual, feature in zip(recipe.training, encoding.features, strict=True)
+        )
+        and all(f.reference in f.levels for f in encoding.features if isinstance(f, Category))
         and set(recipe.sources_of(list(encoding.by_name))) <= set(dict(recipe.columns))
     )
     if not is_whole:

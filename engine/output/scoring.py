@@ -1,7 +1,9 @@
 """Scoring a file: one output row for each input row, with its cells as they were written."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,22 +16,25 @@ from engine.base.notice import Notice
 from engine.base.progress import Progress, report
 from engine.base.words import agree, counted, fixed, listed, quoted
 from engine.data.dataset import Column, Dataset
+from engine.data.dates import Dates
 from engine.data.layout import unique_names
 from engine.data.levels import as_category, matching_level
 from engine.data.marks import MARKS_AMONG_VALUES, tidied
 from engine.data.numbers import among
 from engine.data.options import ReadOptions, Source
 from engine.data.reading import Written, read_with_cells
-from engine.data.steps import ChangeKind, numbers_in, with_column
+from engine.data.steps import ChangeKind, MakeClasses, numbers_in, with_column
 from engine.evaluation.performance import Performance, Scores
+from engine.model.encoding import Category
 from engine.output import figures
 from engine.output.descriptions import catch_words
-from engine.output.scorer import Scorer, shares_of
+from engine.output.scorer import NO_OPTIMUM, Scorer, shares_of
 from engine.output.spreadsheet import column_cells, write_columns
 from engine.output.table import Cell, Table
 
 LARGE_DRIFT = 0.25
 FEWEST_ROWS_FOR_DRIFT = 50
+ROWS_LEFT_OUT = ("empty_rows", "footer_rows", "unit_rows")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,9 @@ class Scored:
     @property
     def account(self) -> str:
         rows = len(self.columns[0])
-        left = f" The note column says why {self.unscored:,} could not be." * bool(self.unscored)
+        left = f" The note column says why {self.unscored:,} {agree(self.unscored, 'was', 'were')} not." * bool(
+            self.unscored
+        )
         return f"Scored {rows - self.unscored:,} of {counted(rows, 'row')} in {self.name}.{left}"
 
     def tables(self) -> list[Table]:
@@ -71,31 +78,73 @@ class Scored:
 
 @np.errstate(all="ignore")
 def score_file(scorer: Scorer, path: Path, given: ReadOptions | None = None) -> Scored:
-    recipe, given = scorer.recipe, given or ReadOptions()
-    changes = {name: value for name, value in vars(given).items() if value != getattr(ReadOptions(), name)}
-    changes |= {
-        name: getattr(recipe.reading, name) + value for name, value in changes.items() if isinstance(value, tuple)
-    }
-    options = replace(replace(recipe.reading, **changes), keep_overlong=True)
-    table, written = read_with_cells(Source.file(path), options)
-    second_look = options
-    # In a file of one column an empty line is a blank cell, and must keep its row.
-    if len(table.columns) == 1 and table.lines[-1] - table.lines[0] >= table.rows:
-        second_look = replace(second_look, keep_empty=True)
-    if any(notice.code == "ambiguous_number" for notice in table.notices) and table.found.separator == recipe.separator:
-        second_look = replace(second_look, decimal=recipe.decimal)
-    if second_look != options:
-        table, written = read_with_cells(Source.file(path), second_look)
+    table, written = _read(scorer, Source.file(path), given or ReadOptions())
     cells = dict(zip(table.by_name, written.columns, strict=True))
-    dataset = _prepared(scorer, table, written)
-    shifted = np.isin(table.lines, written.overlong)
     notices = tuple(
         notice
         for notice in table.notices
-        if notice.code in ("title_rows", "footer_rows", "unit_rows", "sheet")
-        or (notice.serious and not notice.code.startswith(("malformed", "stray")))
+        if notice.code in ("title_rows", "sheet")
+        or (notice.serious and not notice.code.startswith(("stray", *ROWS_LEFT_OUT)))
     )
-    return _scored(scorer, dataset, cells, shifted, notices)
+    scored = _scored(scorer, _prepared(scorer, table, written), cells, np.isin(table.lines, written.overlong), notices)
+    return _with_every_row(scored, table) if any(n.code in ROWS_LEFT_OUT for n in table.notices) else scored
+
+
+def _read(scorer: Scorer, source: Source, given: ReadOptions) -> tuple[Dataset, Written]:
+    """A few rows can mislead the reader, so what the training file showed settles its doubts."""
+    recipe = scorer.recipe
+    changes = {
+        name: getattr(recipe.reading, name) + value if isinstance(value, tuple) else value
+        for name, value in vars(given).items()
+        if value != getattr(ReadOptions(), name)
+    }
+    options = replace(replace(recipe.reading, **changes), keep_overlong=True)
+    table, written = read_with_cells(source, options)
+    separator = given.separator or recipe.separator
+    if _absent(scorer, table) or (len(table.columns) == 1 and written.overlong):
+        headers = (1, 0) if given.header_line is None else (given.header_line,)
+        for mark, header in product(dict.fromkeys([separator, given.separator]), headers):
+            with suppress(InputError):
+                again = read_with_cells(source, replace(options, separator=mark, header_line=header))
+                if not _absent(scorer, again[0]):
+                    table, written = again
+                    break
+    is_ambiguous = any(notice.code == "ambiguous_number" for notice in table.notices)
+    if is_ambiguous and table.found.separator == recipe.separator:
+        return read_with_cells(source, replace(table.options, decimal=recipe.decimal))
+    return table, written
+
+
+def _with_every_row(scored: Scored, table: Dataset) -> Scored:
+    """Puts back the empty rows, units and notes that the reader left out, so that the output lines up with the file."""
+    header = table.found.header_line
+    first = table.options.data_line or (header + 1 if header else None)
+    options = replace(table.options, header_line=header, data_line=first, keep_empty=True, keep_footer=True)
+    whole, written = read_with_cells(table.source, options)
+    is_filled = [~among(tidied(cells.combine_chunks()), ("",)) for cells in written.columns]
+    has_cells, is_case = np.logical_or.reduce(is_filled), np.isin(whole.lines, table.lines)
+    rows = int(np.flatnonzero(has_cells | is_case)[-1]) + 1  # empty lines at the very end are no rows
+    has_cells, is_case = has_cells[:rows], is_case[:rows]
+    cells = {
+        name: column[:rows]
+        for name, column, filled in zip(whole.by_name, written.columns, is_filled, strict=True)
+        if name in table or filled.any()
+    }
+    places = pa.array(np.cumsum(is_case) - 1, mask=~is_case)
+    *results, notes = (column.take(places) for column in scored.columns[len(table.columns) :])
+    reasons = pc.if_else(pa.array(has_cells), "the row looks like a note, a total or units", "the row is empty")
+    return replace(
+        scored,
+        names=_names(scored.scorer, cells),
+        columns=[*cells.values(), *results, pc.if_else(pa.array(is_case), notes, reasons)],
+        unscored=scored.unscored + int(np.count_nonzero(~is_case)),
+    )
+
+
+def _names(scorer: Scorer, inputs: Iterable[str]) -> list[str]:
+    """The results keep their documented names, so an input column of the same name gives way."""
+    ours = [*(f"probability_{label}" for label in scorer.model.classes), "predicted", "note"]
+    return [*unique_names([*ours, *inputs])[len(ours) :], *ours]
 
 
 @np.errstate(all="ignore")
@@ -109,15 +158,24 @@ def write_scored(scored: Scored, path: Path, protected: Iterable[Path | None]) -
     write_columns(path, scored.names, scored.columns, protected)
 
 
+def _found(scorer: Scorer, table: Dataset) -> dict[str, Column]:
+    """By their names in the training file, which may differ in letter case."""
+    found = {}
+    for name, _ in scorer.recipe.columns:
+        with suppress(InputError):
+            found[name] = table[name]
+    return found
+
+
+def _absent(scorer: Scorer, table: Dataset) -> list[str]:
+    found = _found(scorer, table)
+    return [name for name in scorer.recipe.sources_of(list(scorer.model.encoding.by_name)) if name not in found]
+
+
 def _prepared(scorer: Scorer, table: Dataset, written: Written) -> Dataset:
     """The columns in the kinds that the training file had, after the recorded steps."""
-    recipe, found = scorer.recipe, {}
-    for name, _ in recipe.columns:
-        try:
-            found[name] = table[name]
-        except InputError:
-            continue
-    if absent := [name for name in recipe.sources_of(list(scorer.model.encoding.by_name)) if name not in found]:
+    recipe, found = scorer.recipe, _found(scorer, table)
+    if absent := _absent(scorer, table):
         raise InputError(
             f"{table.name} has no {agree(len(absent), 'column', 'columns')} "
             f"{listed(map(quoted, absent), 20)}, which the model needs. "
@@ -125,16 +183,26 @@ def _prepared(scorer: Scorer, table: Dataset, written: Written) -> Dataset:
         )
     dataset = replace(table, columns=tuple(replace(column, name=name) for name, column in found.items()))
     for name, kind in recipe.columns:
-        if name in found and found[name].kind == "date" and kind == "number":
+        if name not in found or kind == "text":
+            continue
+        cells = written.columns[table.columns.index(found[name])]
+        if kind == "number" and found[name].kind == "date":
             # Numbers that happen to look like 20240131 are still numbers, and true dates are not.
-            cells = pc.cast(written.columns[table.columns.index(found[name])].combine_chunks(), pa.string())
-            dataset = with_column(dataset, Column(name, "number", numbers_in(tidied(pc.fill_null(cells, "")))))
-        elif name in found and kind != "text":
+            dataset = with_column(dataset, Column(name, "number", numbers_in(_texts(cells))))
+        elif kind == "date" and found[name].kind == "number":
+            seconds = Dates.of(_texts(cells)).seconds["dmy"]
+            dataset = with_column(dataset, Column(name, "date", seconds))
+        else:
             dataset = ChangeKind(name, kind).apply(dataset, is_lenient=True)
     for step in recipe.steps:
-        if recipe.sources_of([getattr(step, "column", None) or getattr(step, "name", "")])[0] in found:
+        if (step.condition.column if isinstance(step, MakeClasses) else step.column) in dataset:
             dataset = step.apply(dataset, is_lenient=True) if isinstance(step, ChangeKind) else step.apply(dataset)
     return dataset
+
+
+def _texts(cells: Arrow) -> Arrow:
+    texts = pc.fill_null(pc.cast(cells, pa.string()), "")
+    return tidied(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
 
 
 def _scored(
@@ -156,9 +224,9 @@ def _scored(
         pa.array(model.classes).take(pa.array(called, mask=is_unscored)),
         notes,
     ]
-    # The results keep their documented names, so an input column of the same name gives way.
-    ours = [*(f"probability_{label}" for label in model.classes), "predicted", "note"]
-    names = [*unique_names([*ours, *cells])[len(ours) :], *ours]
+    names = _names(scorer, cells)
+    if not model.converged:
+        notices = (Notice("not_converged", (), NO_OPTIMUM), *notices)
     drift = _drift(scorer, dataset)
     if drifted := tuple(name for name, index in drift.items() if index > LARGE_DRIFT):
         message = (
@@ -179,14 +247,14 @@ def _notes(scorer: Scorer, dataset: Dataset, cells: dict[str, Arrow], shifted: M
     folded = {name.casefold(): column for name, column in cells.items()}
     reasons: list[tuple[Mask, Arrow]] = [(shifted, pa.repeat("the row has too many fields", int(shifted.sum())))]
     for name, feature in encoding.by_name.items():
-        is_filled_number = getattr(feature, "fill", None) is not None and dataset[name].missing > 0
-        if name not in faults and not is_filled_number:
+        fills = feature.fills if isinstance(feature, Category) else feature.fill is not None
+        if name not in faults and not (fills and dataset[name].missing):
             continue
-        suspect = faults.get(name, False) | (dataset[name].blanks() & is_filled_number)
+        is_fault = faults.get(name, np.zeros(dataset.rows, bool))
+        suspect = is_fault | dataset[name].blanks()
         source = scorer.recipe.sources_of([name])[0]
         column = cells[source] if source in cells else folded[source.casefold()]
-        texts = pc.fill_null(pc.cast(column.filter(pa.array(suspect)), pa.string()), "")
-        texts = tidied(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
+        texts = _texts(column.filter(pa.array(suspect)))
         is_blank = (
             among(texts, ("", *MARKS_AMONG_VALUES, *scorer.recipe.reading.codes_for(source)))
             & dataset[name].blanks()[suspect]
@@ -195,9 +263,9 @@ def _notes(scorer: Scorer, dataset: Dataset, cells: dict[str, Arrow], shifted: M
         words = pc.if_else(
             pa.array(is_blank), f"{name} is blank", pc.binary_join_element_wise(f"{name}: “", texts, f"” {problem}", "")
         )
-        if is_filled_number:  # a true blank takes the median, but a word does not
-            suspect[suspect.copy()], words = ~is_blank, words.filter(pa.array(~is_blank))
-        reasons.append((suspect, words))
+        is_refused = is_fault[suspect] | ~is_blank  # a true blank is filled, but a word among numbers is not
+        suspect[suspect.copy()] = is_refused
+        reasons.append((suspect, words.filter(pa.array(is_refused))))
     is_unscored = np.logical_or.reduce([rows for rows, _ in reasons])
     notes = pa.repeat("", int(is_unscored.sum()))
     for rows, words in reasons:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +24,8 @@ from engine.output.table import FORMULA_START, PLAIN_NUMBER, Table, as_spreadshe
 
 BATCH_CELLS = 500_000
 EXCEL_ROWS = 1_048_576
+EXCEL_DIGITS = 15
+EXACT_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 Value = str | float | None
 
 
@@ -57,7 +60,9 @@ def open_workbook(file: BinaryIO) -> Any:
 
 def write_value(sheet: Any, row: int, column: int, value: Value, style: Any = None) -> None:
     if isinstance(value, str):
-        if value:
+        if value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its own markup
+            sheet.write_rich_string(row, column, value[0], value[1], value[2:])
+        elif value:
             sheet.write_string(row, column, value, style)
     elif value is not None and math.isfinite(value):
         sheet.write_number(row, column, value, style)
@@ -102,7 +107,8 @@ def write_columns(path: Path, names: list[str], columns: list[Arrow], protected:
     with replacing(path, protected) as file:
         if is_workbook:
             batches = (
-                zip(*(column.slice(start, batch).to_pylist() for column in columns), strict=True) for start in starts
+                zip(*(map(_as_typed, column.slice(start, batch).to_pylist()) for column in columns), strict=True)
+                for start in starts
             )
             _write_workbook(file, (line for lines in ([names], *batches) for line in lines))
             return
@@ -112,6 +118,11 @@ def write_columns(path: Path, names: list[str], columns: list[Arrow], protected:
         ):
             report(Progress(f"Writing {path.name}", start / rows))
             file.write(lines)
+
+
+def _as_typed(cell: Value) -> Value:
+    """A number, where Excel can hold it exactly. Codes such as 007 stay text."""
+    return float(cell) if isinstance(cell, str) and len(cell) <= EXCEL_DIGITS and EXACT_NUMBER.fullmatch(cell) else cell
 
 
 def _csv_batch(columns: list[Arrow]) -> Any:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 Interval = tuple[float, float]
@@ -66,6 +67,12 @@ class Table:
         )
         cells = (tuple(Cell(cell) if isinstance(cell, str) else cell for cell in row) for row in rows)
         return Table(title, headings, tuple(Row(row, row[0].text) for row in cells), caption)
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each run of columns under one group's name, with its width. Empty if no column has a group."""
+        names = [heading.group for heading in self.headings]
+        return [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
 
     def without_drawings(self) -> "Table":
         return self.keeping([at for at, heading in enumerate(self.headings) if heading.kind != "forest"])
@@ -138,21 +145,26 @@ def as_html(table: Table) -> str:
     )
 
 
-def as_aligned_text(table: Table) -> str:
-    def width(text: str) -> int:
-        return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+def text_width(text: str) -> int:
+    """In Latin letters, of which a Korean syllable takes two."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
 
+
+def on_one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+
+
+def as_aligned_text(table: Table) -> str:
     table = table.without_drawings()
-    lines = [[re.sub(r"[\x00-\x1f\x7f]", " ", text) for text in line] for line in table.texts()]
-    lines[0] = [heading.name for heading in table.headings]
-    if any(heading.group for heading in table.headings):
-        groups = [heading.group for heading in table.headings]
-        lines.insert(0, [group if at == 0 or group != groups[at - 1] else "" for at, group in enumerate(groups)])
-    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+    lines = [[heading.name for heading in table.headings], *table.texts()[1:]]
+    if table.groups:
+        lines.insert(0, [text for name, span in table.groups for text in [name, *[""] * (span - 1)]])
+    lines = [list(map(on_one_line, line)) for line in lines]
+    widths = [max(map(text_width, column)) for column in zip(*lines, strict=True)]
 
     def padded(text: str, to: int, heading: Heading) -> str:
-        gap = " " * (to - width(text))
+        gap = " " * (to - text_width(text))
         return text + gap if heading.kind == "text" else gap + text
 
     body = ("  ".join(map(padded, line, widths, table.headings)).rstrip() for line in lines)
-    return "\n".join([" · ".join(filter(None, (table.title, table.caption))), *body, *table.notes])
+    return "\n".join([on_one_line(" · ".join(filter(None, (table.title, table.caption)))), *body, *table.notes])

@@ -40,7 +40,9 @@ def residuals_verdict(bins: Groups, deciles: Groups) -> str:
     verdict = (
         "some probabilities are off: try a curve or an interaction" if test.p < SIGNIFICANT else "the fit looks fine"
     )
-    large = " With this many rows it detects even small gaps." * (test.p < SIGNIFICANT and bins.rows.sum() > 20_000)
+    large = (
+        " With this many rows it detects even small gaps." if test.p < SIGNIFICANT and bins.rows.sum() > 20_000 else ""
+    )
     return f"{start} Hosmer-Lemeshow {chi_square_words(test)}: {verdict}.{large}"
 
 

@@ -43,11 +43,15 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
     rows, total = rows[:MOST_FOREST_ROWS], len(rows)
     low, high = forest_range(row.cells[at] for row in rows for at in forests)
     span, is_single = high - low, len(forests) == 1
-    label, end = f"Odds ratio with {table.headings[3].name} (log scale)", high + (0.6 if is_single else 0.3) * span
-    x = Axis(label, low - 0.04 * span, end, "log", last_tick=high + 0.04 * span)
+    has_limits = any(row.cells[at].interval for row in rows for at in forests)
+    label = f"Odds ratio{f' with {table.headings[3].name}' * has_limits} (log scale)"
+    edge = high + 0.05 * span
+    end = edge + (0.6 if has_limits or not is_single else 0.25) * span
+    x = Axis(label, low - 0.05 * span, end, "log", _ratio_ticks(low, high), last_tick=edge)
     names = [f"{row.cells[0].text} ({row.cells[1].text})" if row.cells[1].text else row.cells[0].text for row in rows]
     y = Axis.of_names(names, is_reversed=True, letters=40)
-    marks: list[Mark] = [upright_line(y, 0)]
+    # The grid stops short of the figures and the legend.
+    marks: list[Mark] = [Bars(edge, end + span, y.low + 0.1, y.high, "surface"), upright_line(y, 0)]
     for order, at in enumerate(forests):
         offset = (order - (len(forests) - 1) / 2) * 0.6 / len(forests)
         marks += [] if is_single else [Points([math.nan], [math.nan], colours[order], table.headings[at].group)]
@@ -55,15 +59,36 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
             cell, height = row.cells[at], -down - offset
             colour = forest_colour(cell) if is_single else colours[order]
             if cell.interval:
-                left, right = (min(max(log_ratio(limit), x.low), high + 0.03 * span) for limit in cell.interval)
+                left, right = (min(max(log_ratio(limit), low), high) for limit in cell.interval)
                 marks.append(Segments(left, height, right, height, colour, 2))
+            least, most = cell.interval or (cell.value, cell.value)
+            for limit, at_end, side in ((least, low, -1), (most, high, 1)):
+                if limit is not None and side * (log_ratio(limit) - at_end) > 0:  # an arrow: it runs off the scale
+                    barbs = [height - 0.15, height + 0.15]
+                    marks.append(Segments(at_end - side * 0.02 * span, barbs, at_end, height, colour))
             if cell.value is not None and low <= log_ratio(cell.value) <= high:
                 marks.append(Points([log_ratio(cell.value)], [height], colour, size=7))
             if is_single:
                 limits = f" ({row.cells[at - 1].text})" if cell.interval else ""
-                marks.append(Text(row.cells[at - 2].text + limits, x.high, height, "muted", (1, 0.5)))
+                marks.append(Text(row.cells[at - 2].text + limits, x.high, height, "ink", (1, 0.5)))
+            elif order == 0 and row.cells[2].text == "reference":
+                marks.append(Text("reference", 0, -down, "muted", (-0.05, 0.5)))
     caption = table.caption + f" · the first {len(rows)} of {total:,}" * (total > len(rows))
     return Chart("Odds ratios", x, y, marks, caption=caption)
+
+
+def _ratio_ticks(low: float, high: float) -> tuple[tuple[float, str], ...] | None:
+    """Round ratios, closer together as the range narrows. None leaves a wide range to its powers of ten."""
+    if high - low > 2.5:
+        return None
+    ratios = [digit * 10.0**power for power in range(-3, 3) for digit in (1, 2, 5)]
+    if high - low <= 1:
+        ratios = (
+            [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10] if high - low > 0.4 else [n / 10 for n in range(4, 26)]
+        )
+    shown = [ratio for ratio in ratios if low <= math.log10(ratio) <= high]
+    shown = [ratio for ratio in shown if high - low > 0.4 or len(shown) < 9 or round(10 * ratio) % 2 == 0]
+    return tuple((math.log10(ratio), figure(ratio)) for ratio in shown)
 
 
 def odds_curve_chart(name: str, curves: Sequence[tuple[str, Curve]], caption: str) -> Chart:

@@ -11,31 +11,33 @@ from gui.plots.painting import Frame, paint_chart
 from gui.theme import LIGHT
 
 WIDTH, HEIGHT = 620, 360
-ROW_HEIGHT = 21
+ROW_HEIGHT = 26
+SHORTEST = 220
 TALLEST = 4_000
 DOTS_AN_INCH = 300
 SCREEN_DOTS = 96
 
 
 def print_size(chart: Chart) -> QSize:
-    return QSize(WIDTH, min(max(HEIGHT, ROW_HEIGHT * len(chart.y.ticks or ()) + 100), TALLEST))
+    rows = len(chart.y.ticks or ())
+    return QSize(WIDTH, min(max(ROW_HEIGHT * rows + 110, SHORTEST), TALLEST) if rows else HEIGHT)
 
 
 def _paint(painter: QPainter, chart: Chart) -> None:
     size = print_size(chart)
     font = QGuiApplication.font()
-    font.setPixelSize(13)
-    painter.setFont(font)
     painter.fillRect(QRect(0, 0, size.width(), size.height()), LIGHT.colour("surface"))
-    painter.setPen(LIGHT.colour("ink"))
+    for text, colour, top in ((chart.title, "ink", 5), (chart.caption, "muted", 23)):
+        font.setBold(colour == "ink")
+        font.setPixelSize(14 if font.bold() else 12)
+        painter.setFont(font)
+        painter.setPen(LIGHT.colour(colour))
+        line = QFontMetricsF(font).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, WIDTH - 20)
+        painter.drawText(QRectF(10, top, WIDTH - 16, 22), line)
     metrics = QFontMetricsF(font)
-    heading = metrics.elidedText(
-        " · ".join(filter(None, [chart.title, chart.caption])), Qt.TextElideMode.ElideRight, WIDTH - 20
-    )
-    painter.drawText(QRectF(10, 6, WIDTH - 16, 22), heading)
     if chart.handle is not None:
         chart = replace(chart, marks=[*chart.marks, Line([chart.handle] * 2, [chart.y.low, chart.y.high], "ink")])
-    paint_chart(painter, Frame.of(chart, QRectF(8, 30, WIDTH - 18, size.height() - 38), metrics), LIGHT)
+    paint_chart(painter, Frame.of(chart, QRectF(8, 42, WIDTH - 18, size.height() - 50), metrics), LIGHT)
 
 
 def chart_image(chart: Chart) -> QImage:
