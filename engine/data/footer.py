@@ -54,8 +54,9 @@ class _Ending:
         first = int(np.argmax(looks.filled[row]))
         if first not in words or len(words) < looks.word[row].sum():
             return False
-        is_bare = not looks.value[row].any() and looks.sizes[row] < looks.usual_size
-        return bool(looks.holds_values[first] or STATISTIC.fullmatch(words[first]) or is_bare)
+        is_sparse, is_wordy = looks.sizes[row] < looks.usual_size, not looks.value[row].any()
+        is_unlike = (is_sparse or is_wordy) if looks.holds_values[first] else (is_sparse and is_wordy)
+        return bool(is_unlike or STATISTIC.fullmatch(words[first]))
 
     def _new_words(self, row: int) -> dict[int, str]:
         """By column, the row's words that no row above has."""

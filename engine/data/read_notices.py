@@ -15,11 +15,31 @@ from engine.data.grid import Grid
 from engine.data.kinds import Finding
 from engine.data.layout import Layout
 from engine.data.levels import BARE_NUMBER
+from engine.data.numbers import OTHER_MARK
 from engine.data.scan import Scan
 
 MARK_NAMES = {".": "point", ",": "comma"}
 # With more columns affected than this, one notice covers them all.
 SEPARATE_NOTICES = 3
+MESSAGES = {
+    "missing_marks": "Read {examples} as missing in {cells}.",
+    "missing_codes": "Read your missing codes as missing in {cells}.",
+    "declared_missing": "The file's own missing codes were read as missing in {cells}.",
+    "na_label": "Kept “NA” as a label in {cells}, since the other labels are codes like it.",
+    "stray_text": "Read {examples} as missing in {cells}: it does not fit the column's numbers or dates.",
+    "units": "Read the numbers in {columns} as written, without {examples}.",
+    "mixed_percent": "Among percentages, {examples} had no % sign in {cells}, and stayed as written: 0.07 is not 7%.",
+    "case_merged": "Merged spellings that differ only by letter case in {cells}: {examples}.",
+    "case_kept": "In {columns}, {examples} differ only by letter case. They were kept apart, as short codes often are.",
+    "ambiguous_number": (
+        "In {columns}, numbers such as {example} could have a decimal mark or a thousands mark. "
+        "They were read with a decimal {mark}."
+    ),
+    "ambiguous_date": (
+        "In {columns}, day and month cannot be told apart in dates such as {example}. They were read day first."
+    ),
+}
+SERIOUS = {"stray_text", "mixed_percent", "ambiguous_number", "ambiguous_date"}
 
 
 def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterator[Notice]:
@@ -53,6 +73,13 @@ def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterat
     if layout.row_names:
         message = "The header has one name fewer than the rows have fields, so the first column was read as row names."
         yield Notice("row_names", (), message)
+
+
+def encoding_notices(asked: str | None, found: str | None) -> Iterator[Notice]:
+    """Nothing in a file marks a code page, so one is always a guess."""
+    if found and not asked and not found.startswith("utf"):
+        message = f"The text was read as {found.upper()}. If letters look wrong, choose another in the import options."
+        yield Notice("encoding", (), message, serious=False)
 
 
 def row_notices(scan: Scan, word: str, width: int) -> Iterator[Notice]:
@@ -133,67 +160,27 @@ def finding_notices(findings: Sequence[Finding], lines: Ints, word: str, decimal
 
 def _notice(findings: list[Finding], lines: Ints, word: str, decimal: str) -> Notice:
     code, names = findings[0].code, tuple(finding.column for finding in findings)
-    distinct = list(dict.fromkeys(example for finding in findings for example in finding.examples))
-    examples = listed(map(quoted, distinct), 4)
-    columns = listed(names)
-    cells = counted(sum(len(finding.rows) for finding in findings), "cell")
-    where = "; ".join(f"{one.column}, {places(word, lines[one.rows], 3)}" for one in findings[:3] if len(one.rows))
-    if len(findings) > 3:
-        where += f"; {counted(len(findings) - 3, 'more column')}"
-    other = "," if decimal == "." else "."
-    message, fix, serious = {
-        "missing_marks": (
-            f"Read {examples} as missing in {cells} ({where}).",
-            Fix("Keep as labels", "keep_marks", names),
-            False,
-        ),
-        "missing_codes": (
-            f"Read your missing codes as missing in {cells} ({where}).",
-            Fix("Keep as values", "missing_codes"),
-            False,
-        ),
-        "declared_missing": (
-            f"The file's own missing codes were read as missing in {cells} ({where}).",
-            Fix("Keep as labels", "keep_marks", names),
-            False,
-        ),
-        "mixed_percent": (
-            f"Among percentages, {examples} had no % sign in {cells} ({where}), and stayed as written: 0.07 is not 7%.",
-            None,
-            True,
-        ),
-        "na_label": (
-            f"Kept “NA” as a label in {cells} ({where}), since the other labels are codes like it.",
-            Fix("Read as missing", "drop_marks", names),
-            False,
-        ),
-        "stray_text": (
-            f"Read {examples} as missing in {cells} ({where}): it does not fit the column's numbers or dates.",
-            Fix("Read the column as labels", "as_labels", names),
-            True,
-        ),
-        "units": (f"Read the numbers in {columns} as written, without {examples}.", None, False),
-        "case_merged": (
-            f"Merged spellings that differ only by letter case in {cells} ({where}): {listed(distinct, 4)}.",
-            Fix("Keep apart", "keep_case", names),
-            False,
-        ),
-        "case_kept": (
-            f"In {columns}, {examples} differ only by letter case. They were kept apart, as short codes often are.",
-            Fix("Merge", "merge_case", names),
-            False,
-        ),
-        "ambiguous_number": (
-            f"In {columns}, numbers such as {quoted(distinct[0] if distinct else '')} could have a decimal mark or a "
-            f"thousands mark. They were read with a decimal {MARK_NAMES[decimal]}.",
-            Fix(f"Use a decimal {MARK_NAMES[other]}", "decimal", (other,)),
-            True,
-        ),
-        "ambiguous_date": (
-            f"In {columns}, day and month cannot be told apart in dates such as "
-            f"{quoted(distinct[0] if distinct else '')}. They were read day first.",
-            Fix("Read month first", "date_order", ("mdy",)),
-            True,
-        ),
-    }[code]
-    return Notice(code, names, message, fix, serious)
+    examples = list(dict.fromkeys(example for finding in findings for example in finding.examples))
+    count = sum(len(finding.rows) for finding in findings)
+    where = [f"{one.column}, {places(word, lines[one.rows], 3)}" for one in findings[:3] if len(one.rows)]
+    where += [counted(len(findings) - 3, "more column")] * (len(findings) > 3)
+    other = OTHER_MARK[decimal]
+    message = MESSAGES[code].format(
+        columns=listed(names),
+        cells=f"{counted(count, 'cell')} ({'; '.join(where)})",
+        examples=listed(examples if code == "case_merged" else map(quoted, examples), 4),
+        example=listed(map(quoted, examples[:1])),
+        mark=MARK_NAMES[decimal],
+    )
+    fixes = {
+        "missing_marks": Fix("Keep as labels", "keep_marks", names),
+        "missing_codes": Fix("Keep as values", "missing_codes"),
+        "declared_missing": Fix("Keep as labels", "keep_marks", names),
+        "na_label": Fix("Read as missing", "drop_marks", names),
+        "stray_text": Fix("Read the column as labels", "as_labels", names),
+        "case_merged": Fix("Keep apart", "keep_case", names),
+        "case_kept": Fix("Merge", "merge_case", names),
+        "ambiguous_number": Fix(f"Use a decimal {MARK_NAMES[other]}", "decimal", (other,)),
+        "ambiguous_date": Fix("Read month first", "date_order", ("mdy",)),
+    }
+    return Notice(code, names, message, fixes.get(code), code in SERIOUS)

@@ -23,7 +23,14 @@ from engine.data.limits import MOST_COLUMNS
 from engine.data.marks import MARKS_AMONG_VALUES, tidied, tidied_name
 from engine.data.numbers import Numerals, among
 from engine.data.options import ReadOptions, Source
-from engine.data.read_notices import doubt_notices, finding_notices, layout_notices, name_notices, row_notices
+from engine.data.read_notices import (
+    doubt_notices,
+    encoding_notices,
+    finding_notices,
+    layout_notices,
+    name_notices,
+    row_notices,
+)
 from engine.data.scan import Scan, scan_rows
 
 Choice = TypeVar("Choice")
@@ -57,53 +64,59 @@ def read_with_cells(source: Source, options: ReadOptions) -> tuple[Dataset, Writ
 @np.errstate(all="ignore")
 def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cells: bool) -> tuple[Dataset, Written]:
     grid = open_grid(source, options)
-    if grid.names is None:
-        layout = find_layout(source.name, grid.head, options)
-    else:
-        layout = Layout(None, 0, tuple(map(tidied_name, grid.names)))
-    if not layout.names:
-        raise InputError(f"{source.name} has no columns. Choose a file that holds a table.")
-    if len(layout.names) > MOST_COLUMNS:
-        raise InputError(f"{source.name} has {len(layout.names):,} columns, over the limit of {MOST_COLUMNS:,}.")
+    layout = _layout_of(source.name, grid, options)
     names = unique_names(layout.names)
     options = options.naming(names)
     scan, readers, habits = _settled_columns(source.name, grid, layout, names, options, most_rows, keeps_cells)
     grid = replace(grid, batches=lambda _first, _width: iter(()))  # lets go of the file's bytes
 
     report(Progress(f"Reading {source.name}", 0.9))
-    # Number columns share one array, so that a fit can take a block of many columns in one step.
-    slots = iter(np.empty((sum(reader.is_number for reader in readers), len(scan.lines))))
-    jobs = [(reader, next(slots) if reader.is_number else None) for reader in readers]
-    columns = list(in_parallel(lambda job: _finished(job[0], habits, job[1]), jobs))
-    findings = [finding for reader in readers for finding in reader.findings]
-    findings += [Finding("declared_missing", name, rows) for name, rows in grid.coded_missing.items()]
+    columns = _columns(readers, habits, len(scan.lines))
     if grid.names is None and not (options.keep_footer or scan.footer or most_rows) and ends_in_sums(columns):
         scan.footer = [Record(int(scan.lines[-1]), [column.cell(-1) for column in columns])]
         columns = [replace(column, values=column.values[:-1]) for column in columns]
+    lines = scan.lines[: len(columns[0].values)]
+    void = [at for at, column in enumerate(columns) if not layout.names[at] and column.missing == len(lines)]
+    dropped = [] if options.keep_empty or len(void) == len(columns) else void
+    kept = sorted(set(range(len(columns))) - set(dropped))
 
-    is_void = [
-        not given and column.missing == len(column.values) for given, column in zip(layout.names, columns, strict=True)
-    ]
-    dropped = [] if options.keep_empty or all(is_void) else np.flatnonzero(is_void).tolist()
-    kept = tuple(column for at, column in enumerate(columns) if at not in dropped)
+    findings = [finding for reader in readers for finding in reader.findings]
+    findings += [Finding("declared_missing", name, rows) for name, rows in grid.coded_missing.items()]
     notices = (
         *layout_notices(grid, layout, options.header_line is not None),
+        *encoding_notices(options.encoding, grid.found.encoding),
         *row_notices(scan, grid.line_word, len(names)),
         *name_notices(layout.names, names, dropped, layout.header is not None or grid.names is not None),
-        *doubt_notices(kept, grid, scan.lines),
+        *doubt_notices([columns[at] for at in kept], grid, lines),
         *finding_notices(findings, scan.lines, grid.line_word, habits.decimal),
     )
     found = replace(grid.found, decimal=habits.decimal)
     if grid.names is None:
         found = replace(found, header_line=0 if layout.header is None else grid.head[layout.header].line)
-    lines = scan.lines[: len(kept[0].values)]
-    cells = [
-        pa.chunked_array(pieces)[: len(lines)]
-        for at, pieces in enumerate(zip(*scan.cells, strict=True))
-        if at not in dropped
-    ]
-    dataset = Dataset(source, kept, lines, grid.line_word, notices, options, found, grid.sheets)
-    return dataset, Written(cells, scan.overlong)
+    cells = [pa.chunked_array([batch[at] for batch in scan.cells])[: len(lines)] for at in kept if keeps_cells]
+    table = Dataset(
+        source, tuple(columns[at] for at in kept), lines, grid.line_word, notices, options, found, grid.sheets
+    )
+    return table, Written(cells, scan.overlong)
+
+
+def _layout_of(name: str, grid: Grid, options: ReadOptions) -> Layout:
+    if grid.names is None:
+        layout = find_layout(name, grid.head, options)
+    else:
+        layout = Layout(None, 0, tuple(map(tidied_name, grid.names)))
+    if not layout.names:
+        raise InputError(f"{name} has no columns. Choose a file that holds a table.")
+    if len(layout.names) > MOST_COLUMNS:
+        raise InputError(f"{name} has {len(layout.names):,} columns, over the limit of {MOST_COLUMNS:,}.")
+    return layout
+
+
+def _columns(readers: list[ColumnReader], habits: Habits, rows: int) -> list[Column]:
+    # Number columns share one array, so that a fit can take a block of many columns in one step.
+    slots = iter(np.empty((sum(reader.is_number for reader in readers), rows)))
+    jobs = [(reader, next(slots) if reader.is_number else None) for reader in readers]
+    return list(in_parallel(lambda job: _finished(job[0], habits, job[1]), jobs))
 
 
 def _finished(reader: ColumnReader, habits: Habits, store: np.ndarray | None) -> Column:

@@ -49,7 +49,8 @@ class Condition:
         if self.relation in COMPARISONS:
             if column.is_coded:
                 raise InputError(f"{quoted(self.column)} holds labels, which can be compared only with = or ≠.")
-            holds: Mask = COMPARISONS[self.relation](column.values, self._numbers(column)[0])
+            values, numbers = self._comparable(column)
+            holds: Mask = COMPARISONS[self.relation](values, numbers[0])
             return holds
         if column.kind == "category":
             wanted = {matching_level(column.levels, value) for value in self.values}
@@ -57,8 +58,14 @@ class Condition:
         elif column.kind == "text":
             equal = np.append(among(column.texts, self.values), False)[column.values]
         else:
-            equal = np.isin(column.values, self._numbers(column))
+            equal = np.isin(*self._comparable(column))
         return (equal if self.relation == "=" else ~equal) & ~column.blanks()
+
+    def _comparable(self, column: Column) -> tuple[Floats, Floats]:
+        """The column's values and the condition's. A date with no time stands for its whole day."""
+        numbers = self._numbers(column)
+        by_day = column.kind == "date" and not any(":" in value for value in self.values)
+        return (column.values // SECONDS_A_DAY * SECONDS_A_DAY if by_day else column.values), numbers
 
     def _numbers(self, column: Column) -> Floats:
         cells = pa.array([value.strip() for value in self.values])
@@ -106,7 +113,7 @@ class ChangeKind:
             return Column(column.name, "date", serial if seconds is None else seconds)
         cells = column.texts if column.kind == "text" else pa.array(column.levels, pa.string())
         if self.kind == "number":
-            parsed = numbers_in(cells)
+            parsed = numbers_in(cells, dataset.found.decimal or ".")
         else:
             dates = Dates.of(cells)
             parsed = dates.seconds[dates.evident_order() or dataset.options.date_order or "dmy"]

@@ -21,6 +21,7 @@ from engine.data.options import ReadOptions, Source
 PIECE = 1 << 24
 MEMORY_PER_BYTE = 2.5
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+NOT_TABLES = (".pdf", ".doc", ".docx", ".html", ".xml", ".json", ".md", ".names", ".png", ".jpg", ".zip")
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -101,7 +102,8 @@ def _member(name: str, archive: zipfile.ZipFile, wanted: str | None) -> tuple[by
         raise InputError(f"{name} holds no table. Choose a text table, a workbook, or a Parquet, SPSS or Stata file.")
     if wanted is not None and wanted not in sizes and len(sizes) > 1:
         raise InputError(f"{name} holds no file named {quoted(wanted)}. It holds {listed(sizes)}.")
-    member = wanted if wanted in sizes and wanted else max(sizes, key=sizes.__getitem__)
+    likeliest = max(sizes, key=lambda file: (not file.lower().endswith(NOT_TABLES), sizes[file]))
+    member = wanted if wanted and wanted in sizes else likeliest
     with archive.open(member) as file:
         return _read_all(name, file, sizes[member]), tuple(sizes), member
 

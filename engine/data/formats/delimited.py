@@ -226,7 +226,7 @@ class _Text:
     def _hold_whole_rows(self, columns: list[Arrow], breaks: Ints) -> Ints:
         """Two stray quotes, such as ditto marks, pass for one cell. Such a cell has a row's separators per line."""
         rows = np.flatnonzero(breaks)
-        separators = sum(pc.count_substring(column.take(rows), self.separator).to_numpy() for column in columns)
+        separators = np.sum([pc.count_substring(cells.take(rows), self.separator).to_numpy() for cells in columns], 0)
         is_whole = (separators == breaks[rows] * (len(columns) - 1)) & (separators > 0)
         # Free text has as many now and then by chance.
         return rows[is_whole] if is_whole.mean() > 0.5 else rows[:0]

@@ -44,7 +44,7 @@ def labelled_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     read = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     try:
         frame, meta = read(io.BytesIO(content), user_missing=True, encoding=options.encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError, ValueError):
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, LookupError, OverflowError, ValueError):
         raise InputError(
             f"{name} is a damaged {'SPSS' if is_spss else 'Stata'} file, or its encoding is wrong. Save it again."
         ) from None

@@ -27,8 +27,9 @@ def workbook_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
             raise InputError(f"{name} has no sheet named {quoted(options.sheet)}. Its sheets are {listed(names)}.")
         shown = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
         candidates = [options.sheet] if options.sheet is not None else shown or names
-        sheet = max(map(workbook.get_sheet_by_name, candidates), key=_table_size, default=None)
-    except (CalamineError, OSError):
+        sheets = (workbook.get_sheet_by_name(title, load_merged_cells=False) for title in candidates)
+        sheet = max(sheets, key=_table_size, default=None)
+    except (CalamineError, OSError, OverflowError):
         raise InputError(
             f"{name} is damaged, locked with a password, or not a workbook. Save it again as Excel or CSV."
         ) from None
