@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from engine.analysis import Crude, Result
 from engine.base.words import figure, p_value, percent, ratio
@@ -47,23 +48,22 @@ def for_print(table: Table) -> list[Table]:
     ):
         table = replace(table, notes=(*table.notes, PER_NOTE))
     leading = [at for at, heading in enumerate(table.headings) if at == 0 or heading.kind == "unit"]
+    counts = [at for at, heading in enumerate(table.headings) if at not in leading and not heading.group]
+    parts = []
+    if table.groups and len(counts) > 2:
+        parts.append(replace(table.keeping([0, *counts]), title="Rows by class", caption="", notes=()))
     by_pair: dict[str, list[int]] = {}
     headings = list(table.headings)
     for at, heading in enumerate(table.headings):
-        if at not in leading:
+        if at not in leading and not (parts and at in counts):
             pair, _, side = heading.group.rpartition(", ")
             if side.lower() not in ("crude", "adjusted"):
                 pair, side = heading.group, ""
             by_pair.setdefault(pair, []).append(at)
             headings[at] = replace(heading, group=side.capitalize())
     table = replace(table, headings=tuple(headings))
-    parts = []
     for pair, columns in by_pair.items():
-        if pair or len(by_pair) == 1:
-            title = f"{table.title}: {pair}" if pair else table.title
-            parts.append(replace(table.keeping([*leading, *columns]), title=title))
-        else:
-            parts.append(replace(table.keeping([0, *columns]), title="Rows by class", caption="", notes=()))
+        parts.append(replace(table.keeping([*leading, *columns]), title=": ".join(filter(None, [table.title, pair]))))
     return parts
 
 
@@ -74,7 +74,13 @@ class _Builder:
         self.marks: set[str] = set()
 
     def table(self) -> Table:
-        rows = [self._effect_row(effect) for effect in self.result.effects]
+        rows = []
+        for feature, run in groupby(self.result.effects, lambda effect: effect.feature):
+            effects = list(run)
+            if self.view.crude and feature in self.view.crude and effects[0].context:
+                # In an interaction a feature has no single adjusted odds ratio, but it still has a crude one.
+                rows += [self._effect_row(alone, is_adjusted=False) for alone in self.view.crude[feature][1]]
+            rows += map(self._effect_row, effects)
         if self.view.crude is None:
             rows += self._interaction_rows() + self._intercept_rows()
         notes = {
@@ -119,7 +125,7 @@ class _Builder:
                 )
         return tuple(headings)
 
-    def _effect_row(self, effect: Effect) -> Row:
+    def _effect_row(self, effect: Effect, is_adjusted: bool = True) -> Row:
         unit, per = 1.0, Cell()
         if effect.kind == "slope":
             unit = unit_of(self.result, effect.feature, self.view.units)
@@ -134,6 +140,9 @@ class _Builder:
             cells += self._counts(effect)
         sentences = []
         for comparison in self.comparisons:
+            if not is_adjusted:
+                cells += [*self._crude_cells(effect, comparison, unit), *self._odds_cells(None, unit, "see below")]
+                continue
             estimate = (
                 self.inference.of(contrast_of(self.model, comparison, effect.weights)) if effect.weights else None
             )

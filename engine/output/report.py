@@ -105,9 +105,12 @@ def build_report(findings: Findings, of_effects: Sequence[Picture], of_performan
 
 
 def repeating_command(work: Work, result: Result) -> str:
-    spec = result.spec
-    if result.fit.position:  # the run may have been stopped, or carried further
-        spec = replace(spec, training=replace(spec.training, epochs=None, most_steps=result.fit.position.step))
+    spec, position, plan = result.spec, result.fit.position, result.fit.plan
+    if position and plan:
+        planned = spec.training.most_steps or (spec.training.epochs or 0) * plan.steps_an_epoch
+        ended_as_planned = position.step == planned if planned else result.model.converged
+        if not ended_as_planned:  # it was stopped, or carried further
+            spec = replace(spec, training=replace(spec.training, epochs=None, most_steps=position.step))
     return fit_command(work, spec)
 
 
