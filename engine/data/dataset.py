@@ -1,7 +1,7 @@
 """A typed table, never changed once it is read."""
 
 import difflib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -114,6 +114,14 @@ class Dataset:
         close = difflib.get_close_matches(name, self.by_name, n=1)
         hint = f"Did you mean {quoted(close[0])}?" if close else f"Its columns are {listed(self.by_name, 12)}."
         raise InputError(f"{self.name} has no column named {quoted(name, 200)}. {hint}")
+
+    def missing_in(self, column: Column) -> int:
+        """Among the rows that pass the filters."""
+        is_whole = self.kept is None or not column.missing
+        return column.missing if is_whole else int(np.count_nonzero(column.blanks()[self.kept]))
+
+    def level_counts_in(self, column: Column) -> Ints:
+        return (column if self.kept is None else replace(column, values=column.values[self.kept])).level_counts
 
     def places(self, rows: Ints) -> str:
         return places(self.line_word, self.lines[rows])

@@ -24,6 +24,8 @@ UNAMBIGUOUS = (
     rf"{MONTH}[ -](?P<day>\d\d?)(?:st|nd|rd|th)?,?[ -](?P<year>\d{{4}}|\d\d)",
 )
 DAY_AND_MONTH = r"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{4}|\d\d)"
+# The full patterns are slow to compile, and most cells fail this one.
+LIKE_A_DATE = rf"\d\D+\d+\D+\d|(?:{'|'.join(MONTHS)}).*\d\d"
 # As in Excel: 29 is 2029, and 30 is 1930.
 LAST_TWO_DIGIT_YEAR = 29
 
@@ -38,11 +40,13 @@ class Dates:
     def of(cells: Arrow) -> "Dates":
         cells = pc.utf8_lower(cells)
         seconds = np.full(len(cells), np.nan)
+        unread = matches(cells, LIKE_A_DATE).copy()
         for pattern in UNAMBIGUOUS:
-            unread = np.isnan(seconds)
             if unread.any():
                 seconds[unread] = _seconds(**_fields(cells.filter(pa.array(unread)), pattern))
-        unread = np.isnan(seconds)
+                unread &= np.isnan(seconds)
+        if not unread.any():
+            return Dates({"dmy": seconds, "mdy": seconds})
         fields = _fields(cells.filter(pa.array(unread)), DAY_AND_MONTH)
         day_first, month_first = seconds, seconds.copy()
         day_first[unread] = _seconds(**fields)

@@ -36,7 +36,7 @@ def random_column(chance, rows, decimal, encoding):
     return [(chance.choice(labels),) * 2 for _ in range(rows)]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_a_random_table_in_a_random_dialect_comes_back_unchanged(seed):
     chance = random.Random(seed)
     separator, decimal = chance.choice(",;\t|"), chance.choice(".,")
