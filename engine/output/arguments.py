@@ -16,6 +16,7 @@ from engine.data.steps import ChangeKind, Condition, DropLines, KeepRows, MakeCl
 from engine.evaluation.goals import Decision, parse_cutoff
 from engine.model.defaults import classes_of
 from engine.model.spec import Spec, Training, Validation
+from engine.output.table import text_width
 from engine.work import Work
 
 RELATION_WORDS: dict[str, Relation] = {
@@ -37,6 +38,7 @@ FLAGS = {
     "share": "holdout-share",
     "most_steps": "steps",
 }
+LINE_WIDTH = 82
 LIKE_AN_OPTION = re.compile(r"-(?!\d*\.?\d+$|$)")
 Arguments = argparse.Namespace
 Option = tuple[str, ...]
@@ -246,7 +248,19 @@ def fit_command(work: Work, spec: Spec) -> str:
     for flag, *values in options:
         # A leading space, which is trimmed again, keeps a name such as -x from being taken for an option.
         words += [f"--{flag}", *(f" {value}" if LIKE_AN_OPTION.match(value) else value for value in values)]
-    return " ".join(map(_shell_word, words))
+    return _in_lines(list(map(_shell_word, words)))
+
+
+def _in_lines(words: list[str]) -> str:
+    """Continued over short lines, since a page that wraps the command would break it for whoever copies it."""
+    lines = [words[0]]
+    for word in words[1:]:
+        # The shells of Windows disagree about how a line is continued.
+        if text_width(f"{lines[-1]} {word}") > LINE_WIDTH and os.name != "nt":
+            lines.append(f"  {word}")
+        else:
+            lines[-1] += f" {word}"
+    return " \\\n".join(lines)
 
 
 def _shell_word(word: str) -> str:

@@ -39,7 +39,7 @@ def run(tmp_path, monkeypatch, capsys):
     write_csv(tmp_path / "loans.csv", loans())
 
     def running(words, status=0):
-        returned = cli.run(shlex.split(words), lambda *_: None)
+        returned = cli.run(shlex.split(words.replace("\\\n", "")), lambda *_: None)
         out, error = capsys.readouterr()
         assert (returned, error if status == 0 else out) == (status, "")
         return out or error
