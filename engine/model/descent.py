@@ -20,6 +20,8 @@ ADAM_MEMORY = 0.9, 0.999
 ADAM_FLOOR = 1e-8
 # How near the optimum counts as there, in standard errors. Batches are noisy, and get less near.
 ARRIVED, ARRIVED_IN_BATCHES = 1e-4, 5e-3
+# Folds differ from each other by far more than this, and the last digits take most of a run's time.
+ARRIVED_IN_A_FOLD = 0.05
 CLOSE_ENOUGH_TO_REPORT = 1e-2
 MOST_STEPS = 2_000_000
 MOST_CELL_VISITS = 1e11
@@ -51,6 +53,8 @@ class Plan:
     most_steps: int
     stops_early: bool
     seed: int
+    arrived: float
+    """How near the optimum a run that stops early must get."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +82,14 @@ def plan_for(likelihood: Likelihood, training: Training, optimum: Optimum | None
         least = max(float(np.linalg.eigvalsh(information)[0]), 0) / likelihood.total
         noise = math.sqrt(information.diagonal().mean() / likelihood.total / batch)
         boost = {"momentum": 1 / (1 - MOMENTUM), "adam": 1 / noise}.get(training.optimizer, 1.0)
-        decay = rate * boost * least / 3
+        decay = rate * boost * least / 2
     most_epochs = min(MOST_STEPS // steps_an_epoch, int(MOST_CELL_VISITS / (rows * likelihood.size)))
     if optimum is None:
         most_epochs = min(most_epochs, EPOCHS_WITH_NO_OPTIMUM, STEPS_WITH_NO_OPTIMUM // steps_an_epoch)
     steps = training.most_steps or steps_an_epoch * (training.epochs or max(most_epochs, 3))
     stops_early = not (training.most_steps or training.epochs)
-    return Plan(training, rate, decay, batch, steps_an_epoch, steps, stops_early, seed)
+    arrived = ARRIVED_IN_BATCHES if batch else ARRIVED
+    return Plan(training, rate, decay, batch, steps_an_epoch, steps, stops_early, seed, arrived)
 
 
 def _safe_rate(likelihood: Likelihood, training: Training, batch: int | None) -> float:
@@ -118,7 +123,6 @@ def descend(likelihood: Likelihood, plan: Plan, recorder: Recorder, resume: Posi
     zeros = np.zeros(likelihood.size)
     start = resume or Position(0, zeros, zeros, zeros)
     optimum = recorder.course.optimum
-    arrived = ARRIVED_IN_BATCHES if plan.batch else ARRIVED
     patience = plan.steps_an_epoch * (PATIENCE_IN_BATCHES if plan.batch else PATIENCE)
     # On a large table the loss over all rows costs many batches, so it is taken less often.
     least_stride = 1 + likelihood.design.rows // (20_000 + 10 * plan.batch) if plan.batch else 1
@@ -136,7 +140,7 @@ def descend(likelihood: Likelihood, plan: Plan, recorder: Recorder, resume: Posi
             if step >= plan.most_steps:
                 break
             if plan.stops_early and ends_epoch:
-                if optimum and optimum.distance(position.parameters) < arrived:
+                if optimum and optimum.distance(position.parameters) < plan.arrived:
                     break
                 point = point or likelihood.gradient_at(position.parameters)
                 if point.loss < best_loss:

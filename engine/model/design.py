@@ -25,6 +25,7 @@ BLOCK_CELLS = 200_000
 BLOCK_ROWS = 2_048, 16_384
 MOST_BLOCKS_A_TASK = 8
 WRITTEN_OUT_CELLS = 150_000
+PRODUCTS_A_COUNT = 50
 CENTRING_ROWS = 501
 
 
@@ -108,11 +109,17 @@ class Design:
         is_plain = self.offsets is None and self.mixing is None
         return self.extremes / self.scales if self.extremes is not None and is_plain else None
 
+    def is_worth_writing_out(self, rows: int) -> bool:
+        """For few cells, or for many categories of few levels, one matrix product beats all their counts."""
+        width, categories = self.shape.width, len(self.codes)
+        counts = categories * self.shape.dense + categories * (categories - 1) / 2
+        return rows * width <= WRITTEN_OUT_CELLS * (4 if width**2 < PRODUCTS_A_COUNT * counts else 1)
+
     def gathered(self, rows: slice | Ints) -> "Design":
         """A compact copy of some rows, ready to use. A small one has its indicators written out."""
         block = self.block(rows)
         count, shape = block.dense.shape[1], self.shape
-        if count * shape.width <= WRITTEN_OUT_CELLS:
+        if self.is_worth_writing_out(count):
             block = Block(rows, block.written_out(), [], Shape(shape.width, ()))
         codes = tuple(codes - 1 for codes in block.codes)
         return replace(

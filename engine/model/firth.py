@@ -17,6 +17,7 @@ from engine.model.links import Softmax
 from engine.model.solvers import quasi_newton
 
 MOST_STEPS = 2_000
+PATIENCE = 20
 SETTLED_DECREMENT = 1e-16
 SETTLED_WHEN_COSTLY = 1e-11
 COSTLY_ROWS = 100_000
@@ -58,9 +59,13 @@ def fit_firth(likelihood: Likelihood, start: Floats | None, record: Callable[[Po
     if not np.isfinite(point.loss):
         point = objective(likelihood.start())
     enough = SETTLED_WHEN_COSTLY if likelihood.design.rows > COSTLY_ROWS else SETTLED_DECREMENT
+    losses = []
     for iterate in quasi_newton(objective, point, None, MOST_STEPS):
         record(iterate.point)
-        if iterate.decrement < enough:
+        losses.append(iterate.point.loss)
+        # With nearly singular information, rounding can keep the decrement up for ever.
+        is_stuck = len(losses) > PATIENCE and losses[-PATIENCE] - losses[-1] < 1e-9
+        if iterate.decrement < enough or is_stuck:
             break
     loss = iterate.point.loss - iterate.point.penalty
     return Solution(iterate.point.parameters, loss, iterate.decrement < 1e-9, iterate.curvature)

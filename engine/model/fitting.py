@@ -24,6 +24,9 @@ from engine.model.spec import Spec
 from engine.model.subsample import rough_optimum
 from engine.model.trace import Course, Optimum, Recorder, Trace
 
+# Rows × parameters².
+LARGE_MODEL = 1e8
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -81,8 +84,9 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
     likelihood = problem.likelihood
     start, from_parent = _start(problem, parent)
     may_use_firth = spec.method != "ml" and not problem.blank_model.is_ordered
-    # On a large table, a level of one class is proof enough, and watching estimates run away is slow.
-    is_separated = problem.sample is not None and may_use_firth and _has_level_of_one_class(problem)
+    # In a large model, a level of one class is proof enough, and watching estimates run away is slow.
+    is_large = problem.sample is not None or likelihood.design.rows * likelihood.size**2 > LARGE_MODEL
+    is_separated = is_large and may_use_firth and _has_level_of_one_class(problem)
     separation = None
     if not is_separated:
         recorder.begin(recorder.course)
@@ -137,10 +141,12 @@ def _descend(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | Non
     plan = descent.plan_for(likelihood, training, optimum, spec.seed)
     if resume:
         plan = replace(plan, rate=resume.rate, decay=resume.decay, most_steps=resume.until, stops_early=False)
-    elif parent and parent.position and parent.plan and not parent.model.converged:
-        # A run that stopped short is validated as it stands: each fold goes as many epochs.
-        steps = round(parent.position.step / parent.plan.steps_an_epoch * plan.steps_an_epoch)
-        plan = replace(plan, most_steps=steps, stops_early=False)
+    elif parent and parent.position and parent.plan:
+        plan = replace(plan, arrived=descent.ARRIVED_IN_A_FOLD)
+        if not parent.model.converged:
+            # A run that stopped short is validated as it stands: no fold goes more epochs.
+            steps = round(parent.position.step / parent.plan.steps_an_epoch * plan.steps_an_epoch)
+            plan = replace(plan, most_steps=steps)
     planned = None if plan.stops_early and optimum else plan.most_steps
     recorder.begin(Course(problem, likelihood, optimum, plan.rate, plan.steps_an_epoch, planned, bool(separation)))
     recorder.restore(resume.states if resume else ())

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.model.block import Block
-from engine.model.design import WRITTEN_OUT_CELLS, Design, Sums
+from engine.model.design import Design, Sums
 from engine.model.links import Cumulative, Link
 
 
@@ -94,7 +94,7 @@ class Likelihood:
 
     def compacted(self, used: Ints) -> "Likelihood":
         """On the used rows alone, where a copy is small or spares most of every pass."""
-        is_small = len(used) * self.design.shape.width <= WRITTEN_OUT_CELLS
+        is_small = self.design.is_worth_writing_out(len(used))
         return self.gathered(used) if is_small or 3 * len(used) < self.design.rows else self
 
     def on(self, design: Design) -> "Likelihood":

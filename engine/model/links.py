@@ -156,8 +156,9 @@ class Cumulative:
     def rivals(self, linear: Floats, classes: Ints) -> Iterator[tuple[Floats, Floats]]:
         for signs, predictor in zip(self._signs(classes), linear, strict=True):
             yield signs, expit(-signs * predictor)
-        for inner in range(1, self.equations):
-            yield 1.0 * (classes == inner), np.ones(len(classes))
+        # The gap between two thresholds is the sum of a row's two margins, so it is no contest of its own.
+        for _ in range(1, self.equations):
+            yield np.zeros(len(classes)), np.ones(len(classes))
 
 
 Link = Softmax | Cumulative

@@ -49,7 +49,7 @@ def fit_penalised(problem: Problem, spec: Spec, recorder: Recorder) -> tuple[Lik
     strength = path.best if path else spec.strength
     assert strength is not None
     if path:
-        solver.restart(path.coefficients[int(np.argmin(path.validated_loss))].ravel())
+        solver.restart(path.coefficients[int(np.argmin(path.validated_loss))])
     else:
         strengths = _strengths(solver, spec.penalty)
         for stronger in strengths[strengths > strength][::3]:
@@ -97,7 +97,7 @@ def _standardised(problem: Problem) -> Likelihood:
 def _strengths(solver: PathSolver, penalty: Penalty) -> Floats:
     """From where every slope is zero, or nearly so for ridge, down by equal ratios."""
     likelihood = solver.likelihood
-    top = max(float(np.abs(solver.point.gradient[solver.is_slope]).max()) / likelihood.total, 1e-8)
+    top = max(float(np.abs(likelihood.coefficients(solver.point.gradient)[:, 1:]).max()) / likelihood.total, 1e-8)
     bottom = top * (1e-2 if likelihood.total < likelihood.design.terms else 1e-3)
     return (
         np.geomspace(top * 1.0001, bottom, STRENGTHS)

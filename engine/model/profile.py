@@ -17,13 +17,14 @@ from engine.model.firth import penalised
 from engine.model.fitting import Fit
 from engine.model.inference import Contrast, Estimate, Inference
 from engine.model.likelihood import Point
-from engine.model.solvers import Iterate, constrained_step, quasi_newton, settled
+from engine.model.solvers import Iterate, constrained_step, quasi_newton
 
 MOST_ROOT_STEPS = 60
 MOST_STEPS = 500
 # The last correction is added to the limit, which leaves an error near the square of this.
 LAST_CORRECTION = 2e-3
-SETTLED_DECREMENT = 1e-7
+# The decrement is subtracted from the deviance, which leaves an error well under this.
+SETTLED_DECREMENT = 3e-5
 # Profiling by default stops at about this many arithmetic steps: some twenty seconds' worth.
 AFFORDABLE_WORK = 4e9
 # With a standard error under this, profile and Wald limits of a log odds ratio differ by under 0.06.
@@ -61,10 +62,11 @@ class Profiler:
             point = min(
                 held_at_zero(self.fit.likelihood.start()), point, key=lambda each: np.nan_to_num(each.loss, nan=np.inf)
             )
-        iterate, _ = settled(
-            quasi_newton(self.objective, point, self.curvature, MOST_STEPS, fixed), SETTLED_DECREMENT / 100
-        )
-        return self._deviance(iterate)
+        for iterate in quasi_newton(self.objective, point, self.curvature, MOST_STEPS, fixed):
+            deviance = self._deviance(iterate)
+            if iterate.decrement < SETTLED_DECREMENT * max(min(deviance, 1), 1e-4):
+                break
+        return deviance
 
     def _deviance(self, iterate: Iterate) -> float:
         return max(2 * (iterate.point.loss - self.best.loss) - iterate.decrement, 0.0)

@@ -11,6 +11,8 @@ import numpy as np
 
 from engine.base.arrays import Floats, Mask
 from engine.base.progress import report
+from engine.model.block import Shape
+from engine.model.design import Design
 from engine.model.likelihood import Likelihood, Point
 from engine.model.spec import Penalty
 
@@ -24,24 +26,41 @@ DAMPING = 1e-9
 class PathSolver:
     def __init__(self, likelihood: Likelihood, penalty: Penalty) -> None:
         self.likelihood, self.penalty = likelihood, penalty
-        self.is_slope: Mask = np.arange(likelihood.size) % likelihood.design.terms != 0
+        self._basis: Floats | None = None
+        if penalty == "ridge" and likelihood.design.rows < likelihood.design.terms / 1.5:
+            self._basis, likelihood = _in_the_span_of_the_rows(likelihood)
+        self._likelihood = likelihood
+        self._is_slope: Mask = np.arange(likelihood.size) % likelihood.design.terms != 0
         logs = np.log(likelihood.class_counts)
         start = np.zeros(likelihood.size)
-        start[~self.is_slope] = (logs - logs[0])[-likelihood.link.equations :]
-        self.restart(start)
+        start[~self._is_slope] = (logs - logs[0])[-likelihood.link.equations :]
+        self._refresh(start)
 
-    def restart(self, parameters: Floats) -> None:
-        self.point = self.likelihood.information_at(parameters)
-        assert self.point.information is not None
-        self._curvature = self.point.information + DAMPING * self.likelihood.total * np.eye(len(parameters))
+    @property
+    def point(self) -> Point:
+        if self._basis is None:
+            return self._point
+        parameters, gradient = (
+            (self._likelihood.coefficients(each) @ self._basis.T).ravel()
+            for each in (self._point.parameters, self._point.gradient)
+        )
+        return Point(parameters, self._point.loss, gradient)
+
+    def restart(self, coefficients: Floats) -> None:
+        self._refresh((coefficients if self._basis is None else coefficients @ self._basis).ravel())
+
+    def _refresh(self, parameters: Floats) -> None:
+        self._point = self._likelihood.information_at(parameters)
+        assert self._point.information is not None
+        self._curvature = self._point.information + DAMPING * self._likelihood.total * np.eye(len(parameters))
 
     def solve(self, strength: float, tolerance: float, record: Callable[[Point], None] | None = None) -> bool:
-        weights = np.where(self.is_slope, strength * self.likelihood.total, 0.0)
+        weights = np.where(self._is_slope, strength * self._likelihood.total, 0.0)
         previous, slow_steps = np.inf, 0
         for _ in range(MOST_STEPS):
-            point = self.point
+            point = self._point
             if record:
-                record(point)
+                record(self.point)
             target = self._lasso_target(weights) if self.penalty == "lasso" else self._ridge_target(weights)
             step = target - point.parameters
             decrement = float(step @ self._curvature @ step + (self.penalty == "ridge") * (weights * step) @ step)
@@ -52,7 +71,7 @@ class PathSolver:
             if slow_steps >= 2 or not self._move(step, weights, decrement):
                 if point.information is not None and slow_steps < 2:
                     return decrement < 1e-6
-                self.restart(point.parameters)
+                self._refresh(point.parameters)
                 previous, slow_steps = np.inf, 0
         return False
 
@@ -61,9 +80,9 @@ class PathSolver:
         return float(point.loss + weights @ sizes)
 
     def _move(self, step: Floats, weights: Floats, decrement: float) -> bool:
-        point, cost = self.point, self._cost(self.point, weights)
+        point, cost = self._point, self._cost(self._point, weights)
         for length in 0.5 ** np.arange(20):
-            trial = self.likelihood.gradient_at(point.parameters + length * step)
+            trial = self._likelihood.gradient_at(point.parameters + length * step)
             if self._cost(trial, weights) <= cost - 1e-4 * length * decrement + 1e-13 * cost:
                 break
         else:
@@ -73,22 +92,22 @@ class PathSolver:
         if moved @ turned > 1e-3 * (moved @ expected) > 1e-12:
             pair = np.array([turned, expected])
             self._curvature += (pair.T / [moved @ turned, -(moved @ expected)]) @ pair
-        self.point = trial
+        self._point = trial
         return True
 
     def _ridge_target(self, weights: Floats) -> Floats:
-        parameters = self.point.parameters
+        parameters = self._point.parameters
         target: Floats = parameters - np.linalg.solve(
-            self._curvature + np.diag(weights), self.point.gradient + weights * parameters
+            self._curvature + np.diag(weights), self._point.gradient + weights * parameters
         )
         return target
 
     def _lasso_target(self, weights: Floats) -> Floats:
         """An active-set method: guess the signs, solve for them, and walk until one of them changes."""
-        curvature, current = self._curvature, self.point.parameters.copy()
-        linear = self.point.gradient - curvature @ current
-        signs = np.sign(current) * self.is_slope
-        active = (current != 0) | ~self.is_slope
+        curvature, current = self._curvature, self._point.parameters.copy()
+        linear = self._point.gradient - curvature @ current
+        signs = np.sign(current) * self._is_slope
+        active = (current != 0) | ~self._is_slope
         for _ in range(MOST_SIGN_CHANGES):
             report()
             chosen = np.flatnonzero(active)
@@ -109,3 +128,18 @@ class PathSolver:
             joining = np.argsort(-excess)[: min(np.count_nonzero(excess > 0), 10 + len(chosen) // 4)]
             signs[joining], active[joining] = -np.sign(pulls[joining]), True
         return current
+
+
+def _in_the_span_of_the_rows(likelihood: Likelihood) -> tuple[Floats, Likelihood]:
+    """Ridge slopes are a combination of the rows, so a wide table needs only one term for each row.
+
+    Hastie, Tibshirani and Friedman 2009, section 18.3.5. The basis is terms by new terms.
+    """
+    values = likelihood.design.written_out(slice(None))
+    rows, size = len(values), len(values) + 1
+    basis = np.zeros((likelihood.design.terms, size))
+    basis[0, 0], basis[1:, 1:] = 1, np.linalg.qr(values[:, 1:].T)[0]
+    design = Design(
+        rows, (basis.T @ values.T,), None, (), Shape(size, ()), np.arange(size), np.zeros(size), np.ones(size)
+    )
+    return basis, likelihood.on(design)

@@ -32,7 +32,7 @@ def assert_derivatives(objective, likelihood, has_information):
 
 
 # A small table has its indicators written out, and a large one holds them as codes.
-@pytest.mark.parametrize("rows", [300, 20_000])
+@pytest.mark.parametrize("rows", [300, 30_000])
 @pytest.mark.parametrize("kind", KINDS)
 def test_derivatives_match_finite_differences(kind, rows):
     likelihood = likelihood_of(kind, rows)

@@ -7,7 +7,7 @@ from tests.engine.model.tables import dataset_of, drawn, matrix, mixed, noise, t
 
 
 def wide(classes):
-    frame = noise(40, 60)
+    frame = noise(36, 60)
     return frame.assign(y=drawn([2 * frame[f"n{at}"] for at in range(classes - 1)], np.random.default_rng(1)))
 
 
@@ -56,6 +56,12 @@ def test_a_tuned_lasso_finds_the_features_that_matter():
     slopes = values(result)[1:]
     assert np.abs(slopes[:2]).min() > 1 > 4 * np.abs(slopes[2:]).max()
     assert np.count_nonzero(slopes) < 20
+
+
+def test_a_tuned_ridge_on_a_wide_table_equals_the_fit_at_its_strength():
+    tuned = trained(wide(3), penalty="ridge")
+    given = trained(wide(3), penalty="ridge", strength=tuned.fit.path.best)
+    assert values(tuned) == pytest.approx(values(given), abs=1e-6)
 
 
 def test_a_lasso_over_noise_is_validated_as_useless():

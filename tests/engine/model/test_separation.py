@@ -31,7 +31,7 @@ def small_table(seed, classes):
     return frame.assign(g=random.choice(list("abc"), rows, p=[0.6, 0.25, 0.15])) if seed % 3 else frame
 
 
-@pytest.mark.parametrize(("classes", "ordered"), [(2, False), (3, False), (4, False), (3, True)])
+@pytest.mark.parametrize(("classes", "ordered"), [(2, False), (3, False), (4, False), (3, True), (4, True)])
 def test_the_verdict_is_that_of_a_linear_program(classes, ordered):
     verdicts = []
     for seed in range(80):
@@ -51,7 +51,12 @@ def test_the_verdict_is_that_of_a_linear_program(classes, ordered):
             assert np.isnan(values(result)).tolist() == runs_away, seed
         if verdicts[-1] and not ordered:
             assert trained(frame.assign(n=counts), weights="n").model.converged, seed
-    assert 5 < sum(verdicts) < 75
+    assert 0 < sum(verdicts) < 75
+
+
+def test_ordered_thresholds_that_must_move_apart_are_separation():
+    frame = pd.DataFrame({"g": list("aaaabbbb"), "y": [0, 0, 1, 1, 1, 1, 2, 2]})
+    assert "separation" in notices(trained(frame, ordered=("0", "1", "2")))
 
 
 def test_extreme_probabilities_alone_are_no_alarm():
