@@ -8,7 +8,7 @@ from engine.base.notice import Fix
 from engine.base.words import listed
 from engine.data.dataset import Dataset
 from engine.data.options import ReadOptions
-from engine.data.profile import objection_to
+from engine.data.profile import GLANCE, objection_to
 from engine.data.reading import read_table
 from engine.data.steps import ChangeKind, MakeClasses, MergeLevels, Step, apply_steps
 from engine.evaluation.goals import Decision
@@ -47,6 +47,14 @@ class Work:
         made = [step for step in self.steps if isinstance(step, MakeClasses)]
         sources = {name, *(step.condition.column for step in made if step.name == name)}
         return tuple(sources - {name} | {step.name for step in made if step.condition.column in sources} - {name})
+
+    def possible_trials(self) -> list[str]:
+        """The number columns that the target could be counting events out of, judged by the first rows."""
+        target = self.dataset[self.spec.target] if self.spec else None
+        if target is None or target.kind != "number" or (target.values[:GLANCE] % 1 > 0).any():
+            return []
+        numbers = [column for column in self.dataset.columns if column.kind == "number" and column is not target]
+        return [column.name for column in numbers if not (column.values[:GLANCE] < target.values[:GLANCE]).any()]
 
     def with_target(self, target: str) -> "Work":
         """Settings carry over, and so do the ticked features, once the user has a model."""

@@ -6,6 +6,7 @@ import logging
 import logging.handlers
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -94,16 +95,19 @@ def finish_starting(window: "Window", path: str | None) -> None:
     window.repaint()
     _ = window.workspace
     gc.freeze()
+    if window.session.offer_recovery(Path(path) if path else None):
+        return
     if path:
         window.choose(Path(path))
     else:
-        window.session.offer_recovery()
         window.document.jobs.start(
             "load", "Starting", lambda: __import__("pandas"), lambda _: gc.freeze(), lambda _: None
         )
 
 
 def _report_errors_in(window: "Window") -> None:
+    from PySide6.QtCore import QTimer
+
     from gui import preferences
     from gui.jobs import explain, log
     from gui.window import LOG_NAME
@@ -117,6 +121,6 @@ def _report_errors_in(window: "Window") -> None:
     def show(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
         # Straight to the banner: telling the Document would refresh the very view that may have failed.
         window.document.message = explain(error)
-        window.message.say(window.document.message)
+        QTimer.singleShot(0, window, partial(window.message.say, window.document.message))
 
     sys.excepthook = show

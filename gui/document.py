@@ -21,6 +21,7 @@ from engine.work import Work
 from gui.demands import Demands
 from gui.jobs import Jobs
 from gui.trainer import Trainer
+from gui.widgets.guard import guarded
 
 Change = Callable[[Work], Work]
 UNDO_STEPS = 200
@@ -30,6 +31,7 @@ VALIDATING = "Validating"
 PIN_NAMES = tuple(f"Model {letter}" for letter in "ABCD")
 
 
+@guarded
 class _Edit(QUndoCommand):
     def __init__(self, text: str, before: Work, after: Work, gesture: object, put: Callable[[Work], None]) -> None:
         super().__init__(text.replace("\n", " "))
@@ -317,8 +319,7 @@ class Document(QObject):
     @property
     def notices(self) -> list[Notice]:
         """Those about the model on view, then those about the file that need a second look."""
-        result = self.fresh_result
-        evaluation = self.evaluation if result else None
+        result, evaluation = self.result, self.evaluation
         of_file = [notice for notice in self.work.dataset.notices if notice.serious] if self.work else []
         return [*(result.notices if result else ()), *(evaluation.notices if evaluation else ()), *of_file]
 

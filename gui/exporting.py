@@ -92,7 +92,7 @@ class Exporter:
                 "Export the model, without any rows",
                 "model",
                 {".json": "Logit Lab model"},
-                lambda path, _: save_model(path, Scorer.of(*current)),
+                lambda path, kept: save_model(path, Scorer.of(*current), kept),
             )
 
     def formula(self, ending: str) -> None:

@@ -5,11 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from gui import preferences, theme
 from gui.pages import PAGES
 from gui.samples import LESSONS, SAMPLES
+from gui.widgets.inputs import NumberField
 from gui.widgets.text import literal
 
 if TYPE_CHECKING:
@@ -39,7 +40,14 @@ class Menus:
         needs_work: bool = False,
     ) -> QAction:
         added = self.actions[text.replace("&", "")] = menu.addAction(text)
-        added.triggered.connect(lambda: action())
+
+        def run() -> None:
+            # A shortcut takes no focus, so a number that is still being typed has not been entered yet.
+            if isinstance(field := QApplication.focusWidget(), NumberField):
+                field.commit()
+            action()
+
+        added.triggered.connect(run)
         if keys:
             added.setShortcuts(
                 [QKeySequence(each) for each in keys.split()]
@@ -97,7 +105,7 @@ class Menus:
 
     def _model(self, menu: QMenu) -> None:
         window, document = self._window, self._window.document
-        self._add(menu, "&Train", lambda: window.workspace.sidebar.start_training(), "Ctrl+Return F5", True)
+        self._add(menu, "&Train", document.train, "Ctrl+Return F5", True)
         self._add(menu, "&Stop", window.stop, "Ctrl+.")
         self._add(menu, "&Pin for comparison", document.pin_current, "Ctrl+P", True)
         self._add(menu, "Score a &file…", window.score_a_file, None, True)

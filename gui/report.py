@@ -72,7 +72,7 @@ def _effect_charts(findings: Findings) -> Iterator[Chart]:
     for start in range(0, len(drawn), FOREST_ROWS)[:MOST_FORESTS]:  # a page each, to stay legible
         rows = tuple(drawn[start : start + FOREST_ROWS])
         if any(row.cells[2].value is not None for row in rows):
-            part = f" · rows {start + 1} to {start + len(rows)} of {len(drawn):,}" * (len(drawn) > FOREST_ROWS)
+            part = f" · rows {start + 1} to {start + len(rows)} of {len(drawn):,}" if len(drawn) > FOREST_ROWS else ""
             yield of_result.forest(result, replace(odds, rows=rows, caption=odds.caption + part))
     for name in (*result.spec.splines, *result.spec.logs):
         yield of_result.odds_curve(result, name)

@@ -122,10 +122,14 @@ class Session:
             must_finish=True,
         )
 
-    def offer_recovery(self) -> None:
+    def offer_recovery(self, wanted: Path | None = None) -> bool:
+        """Whether earlier choices are being restored. Given a file to open, only that file's are offered."""
         for path, remains in self.recovery.left_by_a_crash():
+            if wanted and str(wanted.absolute()) not in (remains.choices.path, remains.project):
+                continue
             question = f"Logit Lab closed unexpectedly. Restore your choices for {remains.choices.name}?"
             if files.ask(self._parent, question, Button.Yes | Button.No) == Button.Yes:
                 self._open(remains.choices.name, remains.load, then=partial(path.unlink, missing_ok=True))
-                return
+                return True
             path.unlink(missing_ok=True)
+        return False

@@ -13,6 +13,7 @@ from gui.exporting import OUT_OF_DATE, UNFINISHED, Exporter
 from gui.plots.chart import Chart
 from gui.tables.view import TableView
 from gui.widgets.enlarging import is_enlarged, toggle_enlarged
+from gui.widgets.guard import guarded
 from gui.widgets.layout import Card, Part
 from gui.widgets.memo import Memo
 from gui.widgets.text import button
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 Shown = Callable[[], Table | Chart | None]
 
 
+@guarded
 class View(QWidget):
     """Refreshes only while it is visible, so that a hidden page computes nothing."""
 

@@ -16,6 +16,7 @@ from gui.samples import Lesson, Sample
 from gui.session import Session
 from gui.status import Status
 from gui.welcome import Welcome
+from gui.widgets.guard import guarded
 from gui.widgets.layout import boxed, column, scrolling
 from gui.widgets.notices import Banner
 from gui.widgets.text import button
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 LOG_NAME = "logitlab.log"
 
 
+@guarded
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()

@@ -1,32 +1,37 @@
 """The sidebar, the pages, and the notices above them."""
 
+from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
 from engine.base.notice import Fix
 from engine.base.words import counted
 from engine.model.defaults import target_problem
+from engine.work import Work
 from gui import theme
 from gui.dialogs.steps import ConditionDialog
 from gui.document import Document
 from gui.pages import PAGES
 from gui.sidebar.sidebar import Sidebar
 from gui.view import View
-from gui.widgets.enlarging import PAGE_PROPERTY
+from gui.widgets.enlarging import PAGE_PROPERTY, put_all_back
+from gui.widgets.guard import guarded
 from gui.widgets.layout import GAP, boxed, column, row, scrolling, tabs
 from gui.widgets.notices import Banner, NoticeList
-from gui.widgets.text import Label, button
+from gui.widgets.text import Label, button, literal
 
-NOTICES_IN_VIEW = 2
+NOTICES_IN_VIEW = {"Data": 0, "Explore": 0, "Model": 2, "Diagnose": 2}
 
 
+@guarded
 class Workspace(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.sidebar, self.tabs, self._stack = Sidebar(document), tabs("Pages", PAGES, ""), QStackedWidget()
         self.tabs.currentChanged.connect(lambda at: self._stack.setCurrentWidget(self._holder(PAGES[at])))
+        self.tabs.currentChanged.connect(self.refresh_if_visible)
         self._pages: dict[str, tuple[View, QWidget]] = {}
         self.state = Label(role="error")
         self.unfold = button("", self._toggle_notices, "link")
@@ -34,7 +39,10 @@ class Workspace(View):
         self._is_unfolded = False
         self._seen: set[str] = set()
         self._make_classes = button("Make two classes…", self._ask_for_classes, "link")
-        self.failure = Banner("error", "", self._make_classes)
+        self._count_events = button(
+            "It counts events…", self._ask_for_trials, "link", "Out of a number of trials, such as defects in a lot"
+        )
+        self.failure = Banner("error", "", self._make_classes, self._count_events)
         self.notices = NoticeList()
         self.notices.fix_chosen.connect(self._fix)
         self._notice_area = scrolling(boxed(column(self.notices, None, spacing=0)))
@@ -78,6 +86,8 @@ class Workspace(View):
         work = self.document.work
         self._has_had_target = work is not None and work.spec is not None
         self._is_unfolded, self._seen = False, set()
+        put_all_back(self)
+        self.sidebar.start_afresh()
         for page, _ in self._pages.values():
             for view in (page, *page.findChildren(View)):
                 view.memo.clear()  # or a hidden page would keep the last table in memory
@@ -98,56 +108,70 @@ class Workspace(View):
         if self.document.work and (spec := self.document.work.spec):
             ConditionDialog(self, self.document, spec.target, makes_classes=True).open()
 
+    def _ask_for_trials(self) -> None:
+        work, menu = self.document.work, QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name in work.possible_trials() if work else ():
+            change = partial(Work.with_counts, trials=name)
+            menu.addAction(
+                literal(f"out of {name}"), partial(self.document.edit, "Count events out of trials", change, None, None)
+            )
+        menu.popup(self._count_events.mapToGlobal(self._count_events.rect().bottomLeft()))
+
     def refresh(self) -> None:
         document, work = self.document, self.document.work
         assert work is not None
         self.sidebar.setMinimumWidth(theme.scaled(230))
-        if work.spec and not self._has_had_target:
+        if work.classes and not self._has_had_target:
             self._has_had_target = True
             if self.current == "Data":
                 self.go_to("Model")
         failure = document.trainer.failure
         if self.memo.is_new("failure", failure, work.spec and work.spec.target):
             self.failure.say(failure)
-            self._make_classes.setVisible(
-                bool(failure and work.spec and not work.spec.trials and target_problem(work.dataset[work.spec.target]))
+            is_continuous = bool(
+                failure and work.spec and not work.spec.trials and target_problem(work.dataset[work.spec.target])
             )
-        is_waiting = (
-            document.trainer.live is None
-            and not failure
-            and not document.jobs.is_running("open")
-            and not document.is_refitting
-        )
-        self.state.say(
-            "Out of date" + (": press Train" if is_waiting else "")
-            if document.is_stale
-            else "Press Train"
-            if work.spec and is_waiting and not document.result
-            else None
-        )
+            self._make_classes.setVisible(is_continuous)
+            self._count_events.setVisible(is_continuous and bool(work.possible_trials()))
+        self.state.say(self._state_words())
         self._show_notices()
 
-    def _show_notices(self) -> None:
+    def _state_words(self) -> str | None:
         document = self.document
-        is_same_table = not self.memo.is_new("table", document.work and document.work.table)
-        if document.is_stale and (document.trainer.live or document.is_refitting) and is_same_table:
-            # They stay while the next fit runs, so that the page does not jump twice for one change.
-            self.notices.setEnabled(False)
-            return
-        self.notices.setEnabled(True)
-        notices = sorted(document.notices, key=lambda notice: not notice.serious)
-        if self.memo.is_new("notices", notices, self._is_unfolded, self._seen):
-            in_view = [notice for notice in notices if notice.serious or notice.code == "rows_dropped"]
-            in_view = [notice for notice in in_view if notice.message not in self._seen][:NOTICES_IN_VIEW]
-            shown = notices if self._is_unfolded else in_view
-            self.notices.show_notices(shown, lambda at: at > 0 and not self._is_unfolded)
+        if document.trainer.live or document.is_refitting or document.jobs.is_running("open"):
+            return "Out of date" if document.is_stale and self.current != "Training" else None
+        if document.trainer.failure:
+            return "Out of date" if document.is_stale else None
+        if document.is_stale:
+            return "Out of date: press Train"
+        return "Press Train" if document.work and document.work.spec and not document.result else None
+
+    def _show_notices(self) -> None:
+        document, work = self.document, self.document.work
+        assert work is not None
+        # An out-of-date result keeps its notices, greyed, so that the page does not jump with every change.
+        notices = (
+            sorted(document.notices, key=lambda notice: not notice.serious) if not document.trainer.failure else []
+        )
+        self.notices.setEnabled(not document.is_stale)
+        if self.memo.is_new("notices", notices, self._is_unfolded, self._seen, self.current):
+            room = NOTICES_IN_VIEW.get(self.current, 1)
+            urgent = [notice for notice in notices if notice.serious or notice.code == "rows_dropped"]
+            in_view = [
+                notice
+                for notice in urgent
+                if notice.message not in self._seen and (room or notice in work.dataset.notices)
+            ]
+            shown = notices if self._is_unfolded else in_view[: room or 1]
+            self.notices.show_notices(shown, lambda at: (at > 0 or room < 2) and not self._is_unfolded)
             self._notice_area.setVisible(bool(shown))
             self.hide_notices.setVisible(bool(shown))
-            self.unfold.setVisible(len(notices) > min(len(in_view), 1))
+            self.unfold.setVisible(
+                bool(notices) and (self._is_unfolded or room < 2 or len(notices) != min(len(shown), 1))
+            )
             self.unfold.setText(
-                "Fold the notices"
-                if self._is_unfolded
-                else f"Show {'all ' if len(notices) > 1 else ''}{counted(len(notices), 'notice')}"
+                "Fold the notices" if self._is_unfolded else f"{counted(len(notices), 'notice')} in full"
             )
         self._fit_notices()
 

@@ -131,7 +131,7 @@ def places(line_word: str, lines: Ints | list[int], most: int = 5) -> str:
     """`line 7`, `lines 1 to 8` or `lines 7, 9 and 12`."""
     if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
         return f"{line_word}s {lines[0]} to {lines[-1]}"
-    return f"{line_word}{'s' * (len(lines) > 1)} {listed(lines[:most], most, len(lines))}"
+    return f"{line_word}{'s' if len(lines) > 1 else ''} {listed(lines[:most], most, len(lines))}"
 
 
 def code_type(levels: int) -> type[np.signedinteger[Any]]:

@@ -50,7 +50,7 @@ def distribution_of(dataset: Dataset, column: Column) -> Distribution:
         )
         brief = (
             f"{np.count_nonzero(counts):,} "
-            f"{'level' if column.kind == 'category' else 'value'}{'s' * (len(commonest) != 1)}"
+            f"{'level' if column.kind == 'category' else 'value'}{'' if len(commonest) == 1 else 's'}"
         )
         return Distribution(missing, counts[np.sort(commonest)].astype(float), facts, brief)
     missing, values = int(np.count_nonzero(np.isnan(values))), values[np.isfinite(values)]

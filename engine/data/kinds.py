@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.arrays import Floats, Ints, Mask
+from engine.base.words import label_of
 from engine.data.cells import NO_ROWS, Cells
 from engine.data.dataset import Column
 from engine.data.dates import Dates, compact_dates
@@ -20,6 +21,7 @@ from engine.data.options import DateOrder, ReadOptions
 FEW_VALUES = 10
 FREE_TEXT_LEVELS = 20
 GLANCE = 500
+USUAL_CODES = {-9, -99, -200, -999, -9999, -99999, -99.9, -999.9, 99, 999, 9999, 999.9}
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,9 @@ class ColumnReader:
         low, high = column.extent
         if 19000101 <= low <= high <= 21001231 and (seconds := compact_dates(values)) is not None:
             return Column(self.name, "date", seconds)
+        for end in {low, high} & USUAL_CODES:
+            if len(rows := _stands_apart(values, end)):
+                self.findings.append(Finding("likely_code", self.name, rows, (label_of(end),)))
         return column
 
     def _date_column(self, habits: Habits, dates: Dates) -> Column:
@@ -209,3 +214,12 @@ class ColumnReader:
         codes = np.full(len(kept), -1, ranks.dtype)
         codes[kept] = ranks
         return Column(self.name, "text", self.cells.spread(codes), texts=texts)
+
+
+def _stands_apart(values: Floats, end: float) -> Ints:
+    """The rows that hold a column's extreme value, if it repeats and lies far from any other."""
+    rows, others = np.flatnonzero(values == end), values[(values != end) & ~np.isnan(values)]
+    if len(rows) < 2 or not len(others):
+        return NO_ROWS
+    gap = np.abs(others - end).min()
+    return rows if gap > 0.8 * abs(end) and others.min() < others.max() else NO_ROWS

@@ -42,7 +42,7 @@ def find_layout(name: str, head: Sequence[Record], options: ReadOptions) -> Layo
         raise InputError(f"{name} has column names but no rows under them.")
     names = [] if header is None else [tidied_name(cell) for cell in head[header].cells]
     row_names = _starts_with_row_names(body, names)
-    names = [""] * row_names + names
+    names = ([""] if row_names else []) + names
     return Layout(header, first, (*names, *[""] * (_width(body, len(names)) - len(names))), row_names)
 
 

@@ -22,6 +22,9 @@ MARK_NAMES = {".": "point", ",": "comma"}
 # With more columns affected than this, one notice covers them all.
 SEPARATE_NOTICES = 3
 MESSAGES = {
+    "likely_code": (
+        "Kept {examples} as a number in {cells}, but it stands far from the rest, as a code for missing does."
+    ),
     "missing_marks": "Read {examples} as missing in {cells}.",
     "missing_codes": "Read your missing codes as missing in {cells}.",
     "declared_missing": "The file's own missing codes were read as missing in {cells}.",
@@ -39,7 +42,7 @@ MESSAGES = {
         "In {columns}, day and month cannot be told apart in dates such as {example}. They were read day first."
     ),
 }
-SERIOUS = {"stray_text", "mixed_percent", "ambiguous_number", "ambiguous_date"}
+SERIOUS = {"likely_code", "stray_text", "mixed_percent", "ambiguous_number", "ambiguous_date"}
 
 
 def layout_notices(grid: Grid, layout: Layout, asked_for_header: bool) -> Iterator[Notice]:
@@ -163,7 +166,7 @@ def _notice(findings: list[Finding], lines: Ints, word: str, decimal: str) -> No
     examples = list(dict.fromkeys(example for finding in findings for example in finding.examples))
     count = sum(len(finding.rows) for finding in findings)
     where = [f"{one.column}, {places(word, lines[one.rows], 3)}" for one in findings[:3] if len(one.rows)]
-    where += [counted(len(findings) - 3, "more column")] * (len(findings) > 3)
+    where += [counted(len(findings) - 3, "more column")] if len(findings) > 3 else []
     other = OTHER_MARK[decimal]
     message = MESSAGES[code].format(
         columns=listed(names),
@@ -178,6 +181,11 @@ def _notice(findings: list[Finding], lines: Ints, word: str, decimal: str) -> No
         "declared_missing": Fix("Keep as labels", "keep_marks", names),
         "na_label": Fix("Read as missing", "drop_marks", names),
         "stray_text": Fix("Read the column as labels", "as_labels", names),
+        "likely_code": Fix(
+            "Read as missing",
+            "missing_codes",
+            tuple(f"{one.column}={code}" for one in findings for code in one.examples),
+        ),
         "case_merged": Fix("Keep apart", "keep_case", names),
         "case_kept": Fix("Merge", "merge_case", names),
         "ambiguous_number": Fix(f"Use a decimal {MARK_NAMES[other]}", "decimal", (other,)),

@@ -146,7 +146,7 @@ def _redundant(fitted: Fit, spec: Spec) -> Iterator[Notice]:
             groups[tuple(others)].append(term)
     for originals, terms in list(groups.items())[:10]:
         columns = tuple(dict.fromkeys(name for term in (*terms, *originals) for name in term.features))
-        how = agree(len(terms), "it duplicates", "they duplicate") + " a combination of" * (len(originals) > 1)
+        how = agree(len(terms), "it duplicates", "they duplicate") + (" a combination of" if len(originals) > 1 else "")
         message = f"Left out {listed(term.name for term in terms)}: {how} {listed(term.name for term in originals)}."
         yield Notice("collinear", columns, message, serious=False)
     if rest := [term for terms in list(groups.values())[10:] for term in terms]:

@@ -270,7 +270,7 @@ def _shell_word(word: str) -> str:
 
 def _validation_options(validation: Validation) -> list[Option]:
     if column := validation.split_column:
-        return [(validation.scheme.replace("_", "-"), column, *[validation.value] * validation.holds_out)]
+        return [(validation.scheme.replace("_", "-"), column, *([validation.value] if validation.holds_out else []))]
     if validation.scheme == "cv":
         return _changed(Validation(folds=validation.folds), Validation())
     share = _changed(Validation(share=validation.share), Validation()) if validation.holds_out else []

@@ -43,8 +43,19 @@ def interval_words(result: Result) -> str:
     return words + (" (rough)" if is_rough else " (approximate)" if result.spec.missing == "fill" else "")
 
 
+def trial_words(result: Result) -> str:
+    spec = result.spec
+    return f"{'an event' if result.event == '1' else 'no event'} ({spec.target} out of {spec.trials})"
+
+
 def caption(result: Result) -> str:
-    return " · ".join([outcome_words(result.model), method_words(result), interval_words(result)])
+    return " · ".join(
+        [
+            trial_words(result) if result.spec.trials else outcome_words(result.model),
+            method_words(result),
+            interval_words(result),
+        ]
+    )
 
 
 def run_words(training: Training, rate: float | None) -> str:
@@ -54,14 +65,16 @@ def run_words(training: Training, rate: float | None) -> str:
     if training.batch_size:
         parts.append("row by row" if training.batch_size == 1 else f"batches of {training.batch_size:,}")
     return ", ".join(
-        parts + ["squared error"] * (training.loss == "squared") + ["raw units"] * (not training.standardize)
+        parts
+        + (["squared error"] if training.loss == "squared" else [])
+        + (["raw units"] if not training.standardize else [])
     )
 
 
 def ending_words(result: Result) -> str:
     steps = counted(result.fit.trace.states[-1].step, "step")
     if result.model.converged:
-        return f"{'Firth’s method ' * (result.model.method == 'firth')}converged in {steps}"
+        return f"{'Firth’s method ' if result.model.method == 'firth' else ''}converged in {steps}"
     if any(notice.code == "diverged" for notice in result.notices):
         return f"diverged after {steps}"
     return f"no optimum; stopped after {steps}" if result.fit.is_separated else f"stopped short after {steps}"

@@ -106,7 +106,7 @@ def tests_table(result: Result, details: Details) -> Table:
     if details.proportional_odds:
         rows.append(row("Unequal slopes at the thresholds (score test)", details.proportional_odds))
     kind = "penalised likelihood-ratio" if result.model.method == "firth" else "likelihood-ratio"
-    across = ", across all classes" * (result.model.kind == "multinomial")
+    across = ", across all classes" if result.model.kind == "multinomial" else ""
     return Table.of("Tests", ["Effect", "χ²", "df", "p", "GVIF"], rows, f"{kind} tests{across}")
 
 

@@ -49,7 +49,7 @@ def spellings_of(scorer: Scorer, feature: Category) -> Spellings:
     for step in reversed(scorer.recipe.steps):
         if isinstance(step, MergeLevels) and step.column == feature.name:
             by_level = [
-                [word for word in words if word not in step.levels] + list(step.levels) * (step.into in words)
+                [word for word in words if word not in step.levels] + list(step.levels if step.into in words else ())
                 for words in by_level
             ]
     is_numeric = dict(scorer.recipe.columns).get(feature.name) == "number"

@@ -11,7 +11,7 @@ from engine.data.profile import round_step
 from engine.model.effects import Effect
 from engine.model.encoding import Category
 from engine.model.inference import Comparison, Estimate, Inference, coefficients_of, comparisons, contrast_of
-from engine.output.descriptions import caption
+from engine.output.descriptions import caption, trial_words
 from engine.output.table import Cell, Heading, Row, Table
 
 WALD_MARK = "†"
@@ -129,9 +129,8 @@ class _Builder:
         unit, per = 1.0, Cell()
         if effect.kind == "slope":
             unit = unit_of(self.result, effect.feature, self.view.units)
-            per = Cell(
-                f"{'+' * (unit > 0)}{figure(unit, 3) if abs(unit) >= 100 and unit % 1 == 0 else figure(unit, 6)}", unit
-            )
+            amount = figure(unit, 3 if abs(unit) >= 100 and unit % 1 == 0 else 6)
+            per = Cell(f"+{amount}" if unit > 0 else amount, unit)
         elif effect.kind == "doubling":
             unit, per = math.log(2), Cell("doubling")
         name = effect.feature if effect.level is None else f"{effect.feature}: {effect.level}"
@@ -191,8 +190,8 @@ class _Builder:
         )
         if scaled.odds_interval is None:
             is_coming = is_main and self.inference.profiles is None
-            return [odds, Cell("profiling…" * is_coming, emphasis="muted"), Cell()]
-        mark = WALD_MARK * (is_main and self.result.intervals == "profile" and not scaled.is_profiled)
+            return [odds, Cell(("profiling…" if is_coming else ""), emphasis="muted"), Cell()]
+        mark = WALD_MARK if is_main and self.result.intervals == "profile" and not scaled.is_profiled else ""
         self.marks.add(mark)
         limits = Cell(" to ".join(map(ratio, scaled.odds_interval)) + mark, interval=scaled.odds_interval)
         return [odds, limits, Cell(p_value(scaled.p), scaled.p, emphasis=odds.emphasis)]
@@ -249,6 +248,8 @@ class _Builder:
     def _odds_of(self, comparison: Comparison) -> str:
         if self.model.is_ordered:
             return f"a higher {self.model.target}"
+        if self.result.spec.trials:
+            return trial_words(self.result)
         rather = f" rather than {comparison.against}" if self.model.kind == "multinomial" else ""
         return f"{self.model.target} = {comparison.outcome}{rather}"
 
@@ -259,9 +260,14 @@ class _Builder:
         if effect.kind == "left out":
             return "This term is constant or duplicates others, so it has no estimate of its own."
         if effect.kind == "curve":
-            return f"The effect of {name} is curved, so it has no single odds ratio. Choose Curves to see it."
+            return (
+                f"The effect of {name} is curved, so it has no single odds ratio. Its curve is in the list above, "
+                "with its test."
+            )
         if estimate is None or estimate.odds_ratio is None:
             return "The classes are separated along this term, so maximum likelihood has no estimate for it."
+        if estimate.value == 0 and self.result.spec.penalty:
+            return f"The {self.result.spec.penalty} set this term to zero, which drops it from the model."
         times = f"{ratio(estimate.odds_ratio)} times the odds of {self._odds_of(comparison)}"
         if isinstance(feature, Category):
             start = f"{name} = {effect.level} goes with {times} compared with {feature.reference}"
@@ -274,7 +280,11 @@ class _Builder:
             )
         where = f" where {effect.context}" if effect.context else ""
         held = ", with the other features held fixed" if len(self.model.encoding.features) > 1 else ""
-        doubt = " The interval includes 1, so this may be chance." * (
-            estimate.low is not None and not estimate.is_significant
+        doubt = (
+            " The interval includes 1, so this may be chance."
+            if estimate.low is not None and not estimate.is_significant
+            else ""
         )
+        if not self.model.converged:
+            doubt = " That is only where this run stopped, not an estimate to report."
         return f"{start}{where}{held}.{doubt}"

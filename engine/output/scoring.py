@@ -52,8 +52,10 @@ class Scored:
     @property
     def account(self) -> str:
         rows = len(self.columns[0])
-        left = f" The note column says why {self.unscored:,} {agree(self.unscored, 'was', 'were')} not." * bool(
-            self.unscored
+        left = (
+            f" The note column says why {self.unscored:,} {agree(self.unscored, 'was', 'were')} not."
+            if self.unscored
+            else ""
         )
         return f"Scored {rows - self.unscored:,} of {counted(rows, 'row')} in {self.name}.{left}"
 

@@ -14,7 +14,7 @@ INFLUENTIAL = 0.5
 
 
 def chi_square_words(test: ChiSquare) -> str:
-    return f"χ² = {fixed(test.statistic, 2)} on {test.df} df, p {'= ' * (test.p >= 0.001)}{p_value(test.p)}"
+    return f"χ² = {fixed(test.statistic, 2)} on {test.df} df, p {'= ' if test.p >= 0.001 else ''}{p_value(test.p)}"
 
 
 def tests_verdict(result: Result, details: Details) -> str:

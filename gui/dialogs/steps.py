@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.base.words import counted, listed, percent
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
 from engine.data.steps import Condition, KeepRows, MakeClasses, MergeLevels, Relation
 from engine.work import Work
 from gui.dialogs.base import Question
@@ -28,10 +28,10 @@ class LevelList(QListWidget):
         self._levels: Sequence[str] = ()
         self.itemChanged.connect(lambda: changed())
 
-    def show_levels(self, column: Column) -> None:
+    def show_levels(self, column: Column, dataset: Dataset) -> None:
         self.clear()
         self._levels = column.levels
-        for level, count in zip(column.levels, column.level_counts if column.levels else (), strict=True):
+        for level, count in zip(column.levels, dataset.level_counts_in(column) if column.levels else (), strict=True):
             item = QListWidgetItem(f"{level}    ({counted(count, 'row')})")
             item.setCheckState(Qt.CheckState.Unchecked)
             self.addItem(item)
@@ -70,7 +70,7 @@ class ConditionDialog(Question):
     def _show_column(self) -> None:
         column = self._dataset[self.column.value]
         self.relation.offer(FOR_LABELS if column.is_coded else FOR_VALUES)
-        self.levels.show_levels(column)
+        self.levels.show_levels(column, self._dataset)
         self.value.setPlaceholderText({"date": "2024-01-31", "number": "a number"}.get(column.kind, "a value"))
         self._preview()
 
@@ -137,7 +137,8 @@ class MergeDialog(Question):
             (self.levels, 1),
             form(("Call it", self.into)),
         )
-        self.levels.show_levels(column)
+        assert document.work is not None
+        self.levels.show_levels(column, document.work.dataset)
         self._preview()
         self.accepted.connect(self._merge)
 

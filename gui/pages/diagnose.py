@@ -1,6 +1,9 @@
 """Can the model be trusted?"""
 
+import re
+
 import numpy as np
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine import analysis
@@ -54,7 +57,7 @@ class DiagnosePage(View):
         self.cards = {
             "fit": self.card("Fit", self.fit, lambda: self.fit.chosen()),
             "tests": self.card("Tests", self.tests, lambda: self.tests.chosen()),
-            "equation": Card("Equation", self.equation),
+            "equation": Card("Equation", self.equation, button("Copy", self._copy_equation, "link")),
             "residuals": self.card("Residuals", self.residuals, lambda: self.residuals.chart, self.label),
             "linearity": self.card("Linearity", self.linearity, lambda: self.linearity.chart, self.curve, self.feature),
             "influence": self.card(
@@ -87,7 +90,8 @@ class DiagnosePage(View):
         self._row.clear()
         self.drop.hide()
         self.curve.hide()
-        self.equation.setPlainText("\n\n".join(equations(result.model)) if result else "")
+        written = "\n\n".join(equations(result.model)) if result else ""
+        self.equation.setPlainText(re.sub(r" ([=+−] −?[\d.,]+(?:e[−+]\d+)? (?=[×+−]))", r"\n   \1", written))
         classes = result.rows.classes if result else ()
         self.label.offer(options([result.event] if result and len(classes) == 2 else classes))
         self.label.setVisible(len(classes) > 2)
@@ -96,6 +100,11 @@ class DiagnosePage(View):
                 [each.name for each in (result.model.encoding.features if result else ()) if isinstance(each, Number)]
             )
         )
+
+    def _copy_equation(self) -> None:
+        if current := self.exporter.current():
+            QGuiApplication.clipboard().setText("\n".join(equations(current[1].model)))
+            self.document.announced.emit("Copied: Equation")
 
     def _show_tables(self, result: Result) -> None:
         evaluation = self.document.evaluation

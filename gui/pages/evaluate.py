@@ -94,6 +94,6 @@ class EvaluatePage(View):
             self.metrics.say("The figures appear here once there is a model.")
             self._metrics_card.subtitle.clear()
         elif reading and self.memo.is_new("metrics", reading, document.cutoff):
-            table = metrics_table(reading, document.cutoff, result.spec.level)
+            table = metrics_table(reading, document.cutoff, result.spec.level, result.spec.target)
             self.metrics.show_table(table)
             self._metrics_card.subtitle.setText(table.caption.partition(" · ")[0])

@@ -86,6 +86,7 @@ class ScoringPanel(View):
     def refresh(self) -> None:
         if self._scored and self._scored[2] != self._key():
             self._scored = None  # scores from an earlier model or cut-off must not be saved as this one's
+            self.document.announced.emit("The model or its cut-off has changed, so the file must be scored again.")
         scored = self._scored and self._scored[0]
         if not self.memo.is_new("scored", scored):
             return

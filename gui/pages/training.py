@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QWidget
 
 from engine.base.words import figure, listed, percent
 from engine.evaluation.learning import Plane, Scene, Surface, parameter_names
@@ -20,7 +20,7 @@ from gui.plots.chart import Mark
 from gui.plots.training import Shown
 from gui.plots.view import ChartView
 from gui.view import View
-from gui.widgets.inputs import Check, Option, Picker, options
+from gui.widgets.inputs import Check, Option, Picker, Slider, options
 from gui.widgets.layout import GAP, Card, column, grid, row
 from gui.widgets.text import Label
 
@@ -34,8 +34,7 @@ class TrainingPage(View):
         super().__init__(document)
         self.controls, self.runs = RunControls(document), RunList(document)
         self.runs.overlays_changed.connect(self.refresh_if_visible)
-        self.rewind = QSlider(Qt.Orientation.Horizontal)
-        self.rewind.setAccessibleName("Rewind the run")
+        self.rewind = Slider("Rewind the run")
         self.rewind.valueChanged.connect(self.refresh_if_visible)
         self._position = Label(role="muted")
         self.as_gap = Check("Gap", self.refresh_if_visible, "The distance from the least loss, on a log scale")
@@ -131,8 +130,14 @@ class TrainingPage(View):
         self._position.setMinimumWidth(theme.scaled(220 if epoch else 150))
         self._position.setText(f"step {state.step:,} of {trace.states[-1].step:,}{epoch}")
         optimum = charts.least_loss(trace, not is_live and result is not None and result.is_at_least_loss)
-        self.plots["Loss"].draw(charts.loss_chart(runs, optimum, upto, self.as_gap.isChecked()))
-        why = " · no optimum: the classes are separated" if course.is_separated else ""
+        self.plots["Loss"].draw(
+            charts.loss_chart(runs, optimum, upto, self.as_gap.isChecked(), self._last_step(runs, is_live))
+        )
+        why = (
+            (" · separated: no optimum" if course.learning_rate else " · separated classes")
+            if course.is_separated
+            else ""
+        )
         self.cards["Loss"].subtitle.setText(figure(state.loss, 5) + why)
         paths = charts.paths_chart(
             trace,
@@ -153,6 +158,11 @@ class TrainingPage(View):
         alike = [run for run in runs if run.trace.course.shares_parameters(course)]
         self.plots["Gradient"].draw(charts.gradient_chart(alike, upto))
         self.cards["Gradient"].subtitle.setText(figure(state.gradient_size, 3))
+
+    def _last_step(self, runs: list[Shown], is_live: bool) -> int | None:
+        """Beside a sweep's short runs alone, the steps are theirs."""
+        is_sweep = not is_live and len(runs) > 1 and all(run.verdict for run in self.runs.overlaid)
+        return max(run.trace.states[-1].step for run in runs[1:]) if is_sweep else None
 
     def _show_rows(self, scene: Scene, state: State) -> None:
         course, cutoff, work = scene.course, self.document.cutoff, self.document.work

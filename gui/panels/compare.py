@@ -39,7 +39,7 @@ class ComparePanel(View):
             self.card("Odds ratios", self.odds, lambda: self.odds.chosen()),
         ]
         self.setLayout(
-            column((row((self._cards[0], 3), (self._cards[1], 2), spacing=GAP), 3), (self._cards[2], 2), spacing=GAP)
+            column((row((self._cards[0], 3), (self._cards[1], 2), spacing=GAP), 2), (self._cards[2], 1), spacing=GAP)
         )
 
     def _unpin(self, pin: Pin) -> None:

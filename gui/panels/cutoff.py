@@ -65,7 +65,7 @@ class CutoffPanel(View):
         self.value = ProbabilityBox("Cut-off", document.move_cutoff)
         self.value.setToolTip(tip("A row is called the event when its probability is at or above this."))
         self.goal = Picker("Goal for the cut-off", self._choose_goal, width=14)
-        self.focus = Picker("Class against the rest", self._choose_focus, width=9)
+        self.focus = Picker("Class against the rest", self._choose_focus, width=17)
         self.scale = Picker(
             "Scale of the axis",
             self.refresh_if_visible,
@@ -124,6 +124,7 @@ class CutoffPanel(View):
                 self._histogram = None
                 self._side.hide()
                 self.words.clear()
+                self.panel.footer.say(None)
                 self.panel.subtitle.clear()
                 self.plot.say(
                     trouble
@@ -174,7 +175,7 @@ class CutoffPanel(View):
             self.miss.put(goal.miss_cost)
         classes = result.rows.classes if result else ()
         self.focus.setVisible(len(classes) > 2)
-        self.focus.offer([replace(option, text=f"{option.text} vs rest") for option in options(classes)])
+        self.focus.offer([replace(option, text=f"{option.text} vs rest, by cut-off") for option in options(classes)])
         if reading:
             self.focus.put(reading.focus)
 
@@ -185,8 +186,7 @@ class CutoffPanel(View):
             table, (sides.event, sides.other), (sides.other, sides.event), (sides.event_colour, sides.other_colour)
         )
         self.matrix.setFixedHeight(self.matrix.horizontalHeader().sizeHint().height() + theme.scaled(66))
-        rule = f"Called {sides.event} at or above the cut-off. " if len(reading.evaluation.shown.classes) > 2 else ""
-        self.words.setText(rule + catch_words(counts, sides.target, sides.event))
+        self.words.setText(catch_words(counts, sides.target, sides.event))
         figures = counts.figures()
         for name, (title, value) in self.figures.items():
             value.setText(fixed(reading.summary.auc) or "–" if name == "AUC" else percent(figures[FIGURES[name]]))

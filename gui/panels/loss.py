@@ -76,7 +76,9 @@ class LossPanel(View):
         others = [
             run
             for run in runs
-            if run.result.spec.training != result.spec.training and share_a_loss(run.result.spec, result.spec)
+            if not run.verdict
+            and run.result.spec.training != result.spec.training
+            and share_a_loss(run.result.spec, result.spec)
         ]
         shown = [Shown(result.fit.trace, run_name(own) if own and others else "")]
         shown += [Shown(run.result.fit.trace, run_name(run), "faint") for run in others[-1:]]

@@ -67,6 +67,7 @@ class OddsPanel(View):
         self._stack.setCurrentIndex(int(kind not in ("table", "paper")))
         if result is None or inference is None:
             self._say("The odds ratios appear here once there is a model.")
+            self.panel.title.setText("Odds ratios")
             self.panel.subtitle.clear()
             self.panel.dim(False)
             return

@@ -11,7 +11,6 @@ from engine.output.table import Cell, Table
 from engine.runs import Run, share_a_loss
 from gui.document import Document
 from gui.tables.view import TableView
-from gui.trainer import SWEEPING
 from gui.view import View
 from gui.widgets.inputs import Option, Picker
 from gui.widgets.layout import column, row
@@ -20,7 +19,7 @@ from gui.widgets.text import allow, button
 SPEEDS = [
     Option("slow", "Slow motion"),
     Option("steady", "Steady"),
-    Option("watch", "A few seconds"),
+    Option("watch", "Normal speed"),
     Option("flat out", "Flat out"),
 ]
 
@@ -123,7 +122,10 @@ class RunList(View):
 
     def refresh(self) -> None:
         document, runs = self.document, self._runs()
-        self.sweep.setEnabled(bool(document.work and document.work.spec) and not document.jobs.is_running(SWEEPING))
+        self.sweep.setEnabled(bool(document.work and document.work.spec))
+        if self.memo.is_new("sweep", swept := [run for run in runs if run.verdict]) and swept:
+            self._hidden = set(runs) - set(swept)
+            self.overlays_changed.emit()
         self.table.cells.ticks = {str(run.number) for run in self.overlaid}
         if not self.memo.is_new("runs", runs, document.result, self.table.cells.ticks):
             return

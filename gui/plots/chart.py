@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from gui.theme import Colour
 
 Stroke = Literal["solid", "dashed", "dotted"]
-Corner = Literal["top left", "top right", "bottom left", "bottom right"]
+Corner = Literal["top left", "top right", "bottom left", "bottom right", "outside"]
 Scale = Literal["linear", "percent", "share", "log", "log-odds"]
 """With `log` and `log-odds`, coordinates are already base-10 logarithms or log-odds. `share` drops the sign."""
 

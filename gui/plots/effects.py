@@ -44,7 +44,7 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
     low, high = forest_range(row.cells[at] for row in rows for at in forests)
     span, is_single = high - low, len(forests) == 1
     has_limits = any(row.cells[at].interval for row in rows for at in forests)
-    label = f"Odds ratio{f' with {table.headings[3].name}' * has_limits} (log scale)"
+    label = f"Odds ratio{f' with {table.headings[3].name}' if has_limits else ''} (log scale)"
     edge = high + 0.05 * span
     end = edge + (0.6 if has_limits or not is_single else 0.25) * span
     x = Axis(label, low - 0.05 * span, end, "log", _ratio_ticks(low, high), last_tick=edge)
@@ -73,7 +73,7 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
                 marks.append(Text(row.cells[at - 2].text + limits, x.high, height, "ink", (1, 0.5)))
             elif order == 0 and row.cells[2].text == "reference":
                 marks.append(Text("reference", 0, -down, "muted", (-0.05, 0.5)))
-    caption = table.caption + f" · the first {len(rows)} of {total:,}" * (total > len(rows))
+    caption = table.caption + (f" · the first {len(rows)} of {total:,}" if total > len(rows) else "")
     return Chart("Odds ratios", x, y, marks, caption=caption)
 
 
@@ -147,7 +147,7 @@ def chance_curve_chart(
     y = Axis(label, -0.02 * top, min(1.15 * top, 1.02), "percent")
     marks: list[Mark] = [] if cutoff is None or cutoff > y.high else [level_line(x, cutoff, "ink", "dashed", "Cut-off")]
     for order, (at, (name, colour)) in enumerate(shown.items()):
-        name = name * (len(shown) > 1)
+        name = name if len(shown) > 1 else ""
         if isinstance(feature, Category):
             places = values + (order - (len(shown) - 1) / 2) * 0.4 / len(shown)
             marks += (

@@ -21,6 +21,7 @@ STROKES = {"solid": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dott
 CENTRED = Qt.AlignmentFlag.AlignCenter
 FAR_OUTSIDE = 5_000
 MOST_LEGEND_ENTRIES = 12
+LEGEND_LETTERS = 44
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ class Frame:
         widest = min(max((metrics.horizontalAdvance(text) for _, text in down), default=0), area.width() * 0.4)
         # Rounded up, so that the box keeps still while a live chart's labels change.
         left = line * bool(chart.y.label) + 8 + np.ceil(widest / 8) * 8
-        box = area.adjusted(left, line / 2, -8, -below)
+        names = [shortened(mark.name, LEGEND_LETTERS) for mark in _named(chart)] if chart.legend == "outside" else []
+        right = min(max(map(metrics.horizontalAdvance, names)) + 34, area.width() * 0.36) if names else 8
+        box = area.adjusted(left, line / 2, -right, -below)
         across = [tick for tick in ticks_of(chart.x, int(box.width() / (2.7 * line))) if tick[0] <= chart.x.last_tick]
         return Frame(chart, area, box, across, down)
 
@@ -99,7 +102,7 @@ def _paint_axes(painter: QPainter, frame: Frame, theme: Theme) -> None:
             last = left + width
             painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + 3))
             painter.drawText(QRectF(left - 2, box.bottom() + 3, width + 4, line), CENTRED, text)
-    span = area.right() - box.left()
+    span = box.width() + 8
     painter.drawText(
         QRectF(box.left(), area.bottom() - line, span, line), CENTRED, metrics.elidedText(chart.x.label, elide, span)
     )
@@ -114,18 +117,28 @@ def _paint_axes(painter: QPainter, frame: Frame, theme: Theme) -> None:
     painter.drawLine(box.bottomLeft(), box.bottomRight())
 
 
+def _named(chart: Chart) -> list[Line | Points | Bars]:
+    return [mark for mark in chart.marks if isinstance(mark, Line | Points | Bars) and mark.name]
+
+
 def _paint_legend(painter: QPainter, frame: Frame, theme: Theme) -> None:
     metrics, box = QFontMetricsF(painter.font()), frame.box
     line = metrics.height() * 0.92
-    named = [mark for mark in frame.chart.marks if isinstance(mark, Line | Points | Bars) and mark.name]
-    room = min(max(int(box.height() * 0.8 / line), 1), MOST_LEGEND_ENTRIES)
+    named, is_outside = _named(frame.chart), frame.chart.legend == "outside"
+    room = min(
+        max(int((frame.area.height() - line if is_outside else box.height() * 0.8) / line), 1), MOST_LEGEND_ENTRIES
+    )
     if not named:
         return
     shown = named if len(named) <= room else named[: room - 1]
-    names = [shortened(mark.name, 44) for mark in shown] + ([f"and {len(named) - len(shown)} more"] if len(shown) < len(named) else [])
+    names = [shortened(mark.name, LEGEND_LETTERS) for mark in shown] + (
+        [f"and {len(named) - len(shown)} more"] if len(shown) < len(named) else []
+    )
     width = min(max(map(metrics.horizontalAdvance, names)) + 30, box.width() * 0.85)
     left = box.left() + 6 if "left" in frame.chart.legend else box.right() - width
     top = box.top() if "top" in frame.chart.legend else box.bottom() - line * len(names) - 4
+    if is_outside:
+        left, top, width = box.right() + 4, box.top(), frame.area.right() - box.right() - 4
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(QRectF(left, top, width, line * len(names)), theme.colour("surface", 0.75))
     for at, name in enumerate(names):

@@ -106,15 +106,14 @@ class Histogram:
         ):
             marks.append(Bars(left, np.minimum(right, at), 0, heights, colour, opacity=0.38 if is_event else 1))
             marks.append(Bars(np.maximum(left, at), right, 0, heights, colour, opacity=1 if is_event else 0.38))
+        # The names keep to the side that the line is not on.
+        is_right = at < 0.62 * self.ruler.low + 0.38 * self.ruler.high
+        edge = self.ruler.high if is_right else self.ruler.low
         marks.append(
-            Text(
-                f"Actually {sides.event} ({self.table.events:,.0f})", self.ruler.low, reach, sides.event_colour, (0, 0)
-            )
+            Text(f"Actually {sides.event} ({self.table.events:,.0f})", edge, reach, sides.event_colour, (is_right, 0))
         )
         marks.append(
-            Text(
-                f"Actually {sides.other} ({self.table.others:,.0f})", self.ruler.low, -reach, sides.other_colour, (0, 1)
-            )
+            Text(f"Actually {sides.other} ({self.table.others:,.0f})", edge, -reach, sides.other_colour, (is_right, 1))
         )
         return Chart("Cut-off", x, Axis("Share of class", -reach, reach, "share"), marks, handle=at, caption=caption)
 
@@ -191,7 +190,7 @@ def metrics_chart(places: Floats, curves: Curves, ruler: Ruler, cutoff: float, c
         ruler.axis("Cut-off"),
         Axis("", -0.02, 1.02, "percent"),
         marks,
-        "bottom left",
+        "outside",
         ruler.at(cutoff),
         caption,
     )

@@ -45,10 +45,11 @@ def _round_values(low: float, high: float, most: int, is_whole: bool) -> tuple[l
 
 def _log_ticks(axis: Axis, most: int) -> Ticks:
     span = axis.high - axis.low
-    if span < 0.7:
+    decades = 10.0 ** np.arange(math.floor(max(axis.low, -300)), math.ceil(min(axis.high, 300)) + 1)
+    if span < 0.3:
         values = [value for value in _round_values(10**axis.low, 10**axis.high, most, False)[0] if value > 0]
-    elif span * 3 <= most:
-        values = list(np.outer(10.0 ** np.arange(math.floor(axis.low), math.ceil(axis.high) + 1), [1, 2, 5]).ravel())
+    elif span * 3 <= most + 1 or span < 1.5:
+        values = list(np.outer(decades, [1, 1.5, 2, 3, 5, 7] if span * 6 <= most + 1 else [1, 2, 5]).ravel())
     else:
         values = [10.0**power for power in _round_values(max(axis.low, -300), min(axis.high, 300), most, True)[0]]
     return [

@@ -1,7 +1,7 @@
 """Charts of a run: its loss, its weights, and what they do to the rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -129,8 +129,7 @@ def paths_chart(trace: Trace, upto: int | None, units: str) -> Chart:
     marks: list[Mark] = [level_line(x, goal, colour) for colour, goal in enumerate(goals)]
     marks += [Line(steps[:upto], paths[:upto, at], colour, names[at], 1.8) for colour, at in enumerate(shown)]
     caption = f"the {len(shown)} largest of {len(names):,}" if len(shown) < len(names) else ""
-    x = replace(x, high=x.high * 1.75, last_tick=x.high)  # room for the names
-    return Chart("Weights", x, Axis.over(units, paths[:, shown], goals), marks, caption=caption)
+    return Chart("Weights", x, Axis.over(units, paths[:, shown], goals), marks, "outside", caption=caption)
 
 
 def s_curve_chart(scene: Scene, model: Model, label: str, cutoff: float, colours: Mapping[str, int]) -> Chart:
@@ -250,6 +249,6 @@ def penalty_charts(path: PenaltyPath, course: Course, strength: float) -> tuple[
     best = Points([np.log10(path.best)], [path.validated_loss.min()], 1, "Least loss", 8, is_ringed=True)
     losses: list[Mark] = [Band(along, low, high), Line(along, path.validated_loss), best]
     return (
-        Chart("Coefficient path", x, Axis.over("Standardised coefficient", slopes), marks, handle=handle),
+        Chart("Coefficient path", x, Axis.over("Standardised coefficient", slopes), marks, "outside", handle),
         Chart("Cross-validated loss", x, Axis.over("Mean log loss", low, high), losses, "top left", handle),
     )

@@ -11,6 +11,7 @@ from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEv
 from gui import theme
 from gui.plots.chart import Chart, Line, Mark
 from gui.plots.painting import Frame, paint_chart
+from gui.widgets.guard import guarded
 
 ARROWS = {
     Qt.Key.Key_Left: -1,
@@ -23,6 +24,7 @@ ARROWS = {
 GRABBING_PIXELS = 10
 
 
+@guarded
 class ChartView(pg.PlotWidget):
     pointed = Signal(float, float, object)
     """x, y, and an object that is the same throughout one press and drag."""

@@ -17,6 +17,7 @@ from engine.work import Work
 from gui import theme
 from gui.document import Document
 from gui.view import View
+from gui.widgets.guard import guarded
 from gui.widgets.layout import column, row
 from gui.widgets.text import Label, button, literal, tip
 
@@ -26,7 +27,8 @@ MOST_LEVELS_OFFERED = 300
 def _use(column: Column, work: Work) -> tuple[str, str]:
     """How the column is used or why it is not, briefly and in full."""
     spec, objection = work.spec, objection_to(column)
-    blanks = f", {column.missing:,} blank" if column.missing else ""
+    missing = work.dataset.missing_in(column)
+    blanks = f", {missing:,} blank" if missing else ""
     if spec and column.name in spec.roles:
         return spec.roles[column.name], ""
     if spec and column.name not in spec.features and column.name in work.made_from(spec.target):
@@ -49,6 +51,7 @@ def _use(column: Column, work: Work) -> tuple[str, str]:
     return shape + blanks, f"Used as a {shape}{blanks}. Click to change."
 
 
+@guarded
 class FeatureList(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -59,6 +62,8 @@ class FeatureList(View):
         self.tree.setRootIsDecorated(False)
         self.tree.setUniformRowHeights(True)
         self.tree.setHeaderHidden(True)
+        self.tree.header().setMinimumSectionSize(20)
+        self.tree.setColumnWidth(1, 20)  # the last column then stretches to just the room that is left
         self.tree.setObjectName("featureList")
         self.tree.setAccessibleName("Features. Space ticks one, and Enter changes how it is used.")
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -70,8 +75,9 @@ class FeatureList(View):
         )
         self.tree.itemClicked.connect(lambda item, at: self._offer_uses(item) if at == 1 else None)
         self.tree.customContextMenuRequested.connect(lambda: self._offer_uses(self.tree.currentItem()))
-        enter = QShortcut(Qt.Key.Key_Return, self.tree, lambda: self._offer_uses(self.tree.currentItem()))
-        enter.setContext(Qt.ShortcutContext.WidgetShortcut)
+        for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            shortcut = QShortcut(key, self.tree, lambda: self._offer_uses(self.tree.currentItem()))
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._items: dict[str, QTreeWidgetItem] = {}
         self._count = Label(role="muted")
         self.all = button(
@@ -190,7 +196,7 @@ class FeatureList(View):
     def _share_width(self) -> None:
         self.tree.setMinimumHeight(theme.scaled(110))
         longest = self.fontMetrics().horizontalAdvance(max(self._items, key=len, default=""))
-        self.tree.setColumnWidth(0, min(max(longest + 36, theme.scaled(90)), self.width() - theme.scaled(82)))
+        self.tree.setColumnWidth(0, min(max(longest + 36, theme.scaled(90)), self.width() - theme.scaled(96)))
 
     def resizeEvent(self, _event: object) -> None:
         self._share_width()
@@ -205,6 +211,6 @@ class FeatureList(View):
         item.setCheckState(0, Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
         item.setText(1, brief)
         item.setForeground(0, theme.current().colour("ink" if can_tick else "faint"))
-        item.setForeground(1, theme.current().colour("muted"))
+        item.setForeground(1, theme.current().colour("accent" if is_ticked else "muted"))
         item.setToolTip(0, tip(shown.name))
         item.setToolTip(1, tip(full))

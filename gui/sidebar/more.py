@@ -6,7 +6,7 @@ from functools import partial
 from engine.model.compatibility import conflict
 from engine.model.spec import Spec
 from engine.work import Work
-from gui.dialogs.terms import InteractionDialog, OrderDialog
+from gui.dialogs.terms import InteractionDialog, OrderDialog, likely_order
 from gui.document import Document
 from gui.sidebar.settings import Settings
 from gui.view import View
@@ -106,7 +106,7 @@ class MoreOptions(View):
     def _ask_order(self) -> None:
         work = self.document.work
         if work and work.spec and work.classes:
-            OrderDialog(self, work.spec.ordered or work.classes.labels, self._order).open()
+            OrderDialog(self, work.spec.ordered or likely_order(work.classes.labels), self._order).open()
 
     def _order(self, labels: tuple[str, ...]) -> None:
         self.document.edit_spec("Order the classes", lambda spec: replace(spec, ordered=labels))

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt, QTimer
 
 from engine.base.words import counted, figure, percent
 from engine.model.spec import Spec
@@ -14,7 +13,7 @@ from gui.sidebar.more import MoreOptions
 from gui.sidebar.settings import Settings
 from gui.sidebar.validation import ValidationChoice
 from gui.view import View
-from gui.widgets.inputs import NumberField, Option, Picker, options
+from gui.widgets.inputs import Option, Picker, options
 from gui.widgets.layout import boxed, column, row, scrolling
 from gui.widgets.text import Label, Line, button
 
@@ -38,7 +37,7 @@ class Sidebar(View):
         )
         self.settings = settings = Settings(document)
         self._summed = Label(role="muted", wraps=True)
-        self.unfold = button("", self._fold, "quiet")
+        self.unfold = button("", lambda: self._show_more(self.more.isHidden()), "quiet")
         training = column(
             Label("Training", "heading"),
             settings.choice("Optimiser", "training.optimizer", OPTIMIZERS, has_label=False),
@@ -62,31 +61,27 @@ class Sidebar(View):
         body.setContentsMargins(14, 10, 14, 2)
         self._area = scrolling(body)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.train, self.stop = button("Train", self.start_training, "primary"), button("Stop", document.trainer.stop)
+        self.train, self.stop = button("Train", document.train, "primary"), button("Stop", document.trainer.stop)
         self.train.setObjectName("trainButton")
         self.stop.setObjectName("stopButton")
         buttons = row((self.train, 2), (self.stop, 1))
         buttons.setContentsMargins(14, 0, 14, 12)
         self.setLayout(column((self._area, 1), buttons))
-        self._fold()
+        self.start_afresh()
 
     @staticmethod
     def _descends(spec: Spec) -> bool:
         return spec.training.descends
 
-    def start_training(self) -> None:
-        # A shortcut takes no focus, so a number that is still being typed has not been entered yet.
-        if isinstance(field := QApplication.focusWidget(), NumberField):
-            field.commit()
-        self.document.train()
+    def start_afresh(self) -> None:
+        self._show_more(False)
+        self._area.verticalScrollBar().setValue(0)
 
-    def _fold(self) -> None:
-        is_open = self.more.isHidden() and bool(self.unfold.text())
+    def _show_more(self, is_open: bool) -> None:
         self.more.setVisible(is_open)
         self.unfold.setText("▾ Fewer options" if is_open else "▸ More options")
-        if is_open and (layout := self._area.widget()):
-            layout.adjustSize()
-            self._area.verticalScrollBar().setValue(self._area.verticalScrollBar().maximum())
+        if is_open:  # once the layout has made room for them
+            QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(self.more, 0, 0))
 
     def _choose_target(self, name: str) -> None:
         self.document.edit(f"Predict {name}", lambda work: work.with_target(name), is_slow=None)
@@ -135,7 +130,10 @@ class Sidebar(View):
             listing = zip(classes.labels, classes.counts, strict=True)
             self.classes.offer(
                 [
-                    Option(label, f"{label}   {counted(count, 'row')} ({percent(count / total)})")
+                    Option(
+                        label,
+                        f"{label}   {counted(count, 'trial' if spec.trials else 'row')} ({percent(count / total)})",
+                    )
                     for label, count in listing
                 ]
             )

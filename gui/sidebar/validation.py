@@ -15,7 +15,7 @@ from gui.widgets.text import Label
 
 BY_COLUMN: dict[Scheme, tuple[str, str]] = {
     "holdout_where": ("Hold out by value", "No column has a few values to choose from."),
-    "holdout_after": ("Hold out after a date", "The table has no date or number column."),
+    "holdout_after": ("Hold out after a date or number", "The table has no date or number column."),
     "folds_from": ("Folds from a column", "No column has a few values to be the folds."),
 }
 

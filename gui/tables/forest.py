@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.output.table import Cell
 from gui import theme
+from gui.widgets.guard import guarded
 
 CELL_ROLE = Qt.ItemDataRole.UserRole
 # Past a thousandfold either way, an interval runs off the end instead of squeezing the others.
@@ -30,6 +31,7 @@ def forest_colour(cell: Cell) -> theme.Colour:
     return "muted" if cell.emphasis != "strong" or cell.value is None else int(cell.value > 1)
 
 
+@guarded
 class ForestDelegate(QStyledItemDelegate):
     span = (-1.0, 1.0)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.output.table import Heading
 from gui import theme
+from gui.widgets.guard import guarded
 
 PADDING = 6
 
@@ -20,6 +21,7 @@ def indented(headings: tuple[Heading, ...], at: int, text: str) -> str:
     return f"    {text}" if at and headings[at].kind == "text" and headings[at - 1].kind != "text" else text
 
 
+@guarded
 class GroupedHeader(QHeaderView):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)

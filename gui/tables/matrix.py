@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
 
 from engine.base.arrays import Floats
 from gui import theme
-from gui.plots.chart import shortened
 from gui.theme import Colour
+from gui.widgets.guard import guarded
 from gui.widgets.text import tip
 
 FILL = Qt.ItemDataRole.UserRole
 
 
+@guarded
 class _Tile(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -47,11 +48,13 @@ class _Tile(QStyledItemDelegate):
         painter.restore()
 
 
+@guarded
 class Matrix(QTableWidget):
     cell_chosen = Signal(int, int)
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        self.setObjectName("matrix")
         self.setAccessibleName(name)
         self.setItemDelegate(_Tile(self))
         self.setShowGrid(False)
@@ -63,7 +66,6 @@ class Matrix(QTableWidget):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setMinimumSectionSize(least)
             header.setSectionsClickable(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.cellClicked.connect(self.cell_chosen)
         self._labels: tuple[Sequence[str], Sequence[str]] = (), ()
 
@@ -79,10 +81,15 @@ class Matrix(QTableWidget):
             self.clear()
             self.setRowCount(len(actual))
             self.setColumnCount(len(called))
-            gap = " " if max(map(len, called)) <= 3 else "\n"
-            self.setVerticalHeaderLabels([shortened(label, 9) for label in actual])
+            widest = max(map(self.fontMetrics().horizontalAdvance, called))
+            gap = " " if widest <= self.fontMetrics().horizontalAdvance("Yes") else "\n"
+            # Qt would elide a heading of two lines as if it were one.
+            self.horizontalHeader().setTextElideMode(
+                Qt.TextElideMode.ElideNone if len(called) == 2 else Qt.TextElideMode.ElideRight
+            )
+            self.setVerticalHeaderLabels([self._fitted(label) for label in actual])
             self.setHorizontalHeaderLabels(
-                [f"Called{gap}{shortened(label, 9)}" if len(called) == 2 else label for label in called]
+                [f"Called{gap}{self._fitted(label)}" if len(called) == 2 else label for label in called]
             )
             for down, across in np.ndindex(counts.shape):
                 self.setItem(down, across, item := QTableWidgetItem())
@@ -92,6 +99,9 @@ class Matrix(QTableWidget):
             if cell := self.item(down, across):
                 cell.setText(f"{count:,.0f}")
                 cell.setData(FILL, theme.current().colour(colours[down], opacity))
+
+    def _fitted(self, label: str) -> str:
+        return self.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, theme.scaled(60))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentRow() >= 0:

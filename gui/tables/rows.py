@@ -13,12 +13,14 @@ from engine.data.distribution import Distribution
 from engine.output.table import as_spreadsheet_text
 from gui import theme
 from gui.tables.view import ROOT, Index, Role
+from gui.widgets.guard import guarded
 from gui.widgets.text import tip
 
 LONGEST_CELL = 300
 MEASURED_ROWS = 12
 
 
+@guarded
 class RowsModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -72,6 +74,7 @@ class RowsModel(QAbstractTableModel):
         )
 
 
+@guarded
 class ColumnHeader(QHeaderView):
     """Each column's name and, given its distribution, its kind, blanks and shape."""
 
@@ -98,7 +101,7 @@ class ColumnHeader(QHeaderView):
         painter.setPen(colours.colour("border"))
         painter.drawLines([rect.bottomLeft(), rect.bottomRight(), rect.topRight(), rect.bottomRight()])
         inner = rect.adjusted(6, 2, -6, -4)
-        missing = shape.missing if shape else 0 if self._is_detailed else column.missing
+        missing = shape.missing if shape else 0 if self._is_detailed or self._rows.order is not None else column.missing
         arrow = (" ↓" if self.sorted_by[1] else " ↑") if self.sorted_by and self.sorted_by[0] == column.name else ""
         texts = [
             column.name + arrow,
@@ -124,6 +127,7 @@ class ColumnHeader(QHeaderView):
         painter.restore()
 
 
+@guarded
 class RowsView(QTableView):
     column_chosen = Signal(int)
     sort_requested = Signal(int)
@@ -152,9 +156,9 @@ class RowsView(QTableView):
     def show_rows(self, dataset: Dataset, order: Ints | None) -> None:
         earlier, across = self.rows.dataset, self.horizontalScrollBar().value()
         is_same_shape = earlier is not None and list(earlier.by_name) == list(dataset.by_name)
-        widths = (
-            [self.columnWidth(at) for at in range(len(dataset.columns))] if is_same_shape else self._widths(dataset)
-        )
+        widths = [
+            max(width, self.columnWidth(at) if is_same_shape else 0) for at, width in enumerate(self._widths(dataset))
+        ]
         height = self.fontMetrics().height() + 5
         if height != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(height)
@@ -172,7 +176,7 @@ class RowsView(QTableView):
             letters = 0 if column.kind == "number" else max(len(column.cell(row)) for row in rows)
             wanted = max(
                 self.fontMetrics().horizontalAdvance(column.name) * 1.1,
-                letter * max(letters, 19 if column.missing else 13),
+                letter * max(letters, 21 if column.missing else 13),
             )
             return round(min(wanted, letter * 28)) + 20
 

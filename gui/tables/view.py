@@ -14,6 +14,7 @@ from gui import theme
 from gui.glossary import meaning
 from gui.tables.forest import CELL_ROLE, ForestDelegate, forest_range
 from gui.tables.header import GroupedHeader, alignment_of, indented
+from gui.widgets.guard import guarded
 from gui.widgets.inputs import typed_number
 from gui.widgets.text import tip
 
@@ -24,6 +25,7 @@ EMPTY = Table("", (), ())
 MEASURED_ROWS = 300
 
 
+@guarded
 class TableModel(QAbstractTableModel):
     unit_entered = Signal(str, float)
     ticked = Signal(str, bool)
@@ -101,6 +103,7 @@ class TableModel(QAbstractTableModel):
         return True
 
 
+@guarded
 class TableView(QTableView):
     row_chosen = Signal()
     copy_requested = Signal()
@@ -157,7 +160,7 @@ class TableView(QTableView):
         self._unsorted, self._message = table, ""
         if is_reshaped and self._header.sortIndicatorSection() >= 0:
             self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._header.headings = table.headings
+        self._header.headings, self._natural = table.headings, []
         self.cells.put(self._sorted(table))
         forests = [at for at, heading in enumerate(table.headings) if heading.kind == "forest"]
         self._forest.span = forest_range(row.cells[at] for row in table.rows for at in forests)
@@ -214,6 +217,8 @@ class TableView(QTableView):
 
     def _spread(self) -> None:
         """Spare width goes mostly to drawings and names. When it is short, drawings and long names give way."""
+        if not self._natural:  # a new table is on its way in
+            return
         shares = [{"forest": 4.0, "text": 2.0}.get(heading.kind, 1.0) for heading in self.table.headings]
         shares = [
             share * (natural > theme.scaled(56) or share == 1)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.base.words import figure
 from engine.evaluation.cases import Case, Ground
 from engine.model.encoding import Category, Feature
 from gui import theme
-from gui.widgets.inputs import NumberField, Picker, options
+from gui.widgets.inputs import NumberField, Picker, Slider, options
 from gui.widgets.layout import boxed, column, emptied, row, scrolling
 from gui.widgets.text import Label, Line
 
@@ -32,7 +32,7 @@ class CaseEditor(QWidget):
         self._ground: Ground | None = None
         self._case: Case = {}
         self.pickers: dict[str, Picker] = {}
-        self.numbers: dict[str, tuple[NumberField, QSlider, Label]] = {}
+        self.numbers: dict[str, tuple[NumberField, Slider, Label]] = {}
 
     def show_features(self, features: Sequence[Feature], ground: Ground | None, case: Case) -> None:
         self._features, self._ground, self._case = features, ground, case
@@ -54,9 +54,8 @@ class CaseEditor(QWidget):
                 name, partial(self.edited.emit, name), (1e-300 if feature.log else -1e100, float("inf"))
             )
             field.setFixedWidth(theme.scaled(96))
-            slider, warning = QSlider(Qt.Orientation.Horizontal), Label(role="error", wraps=True)
+            slider, warning = Slider(name), Label(role="error", wraps=True)
             slider.setMaximum(SLIDER_STEPS)
-            slider.setAccessibleName(name)
             slider.valueChanged.connect(partial(self._slide, name))
             self.numbers[name] = field, slider, warning
             self._rows.addWidget(boxed(column(row((Line(name), 1), field), slider, warning, spacing=1)))

@@ -7,9 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QStandardItemModel, QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QListView, QToolTip
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QListView, QSlider, QToolTip
 
 from gui import theme
+from gui.widgets.guard import guarded
 from gui.widgets.text import literal, tip
 
 
@@ -37,6 +38,7 @@ def typed_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+@guarded
 class Picker(QComboBox):
     def __init__(
         self, name: str, picked: Callable[[Any], object], offered: Sequence[Option] = (), width: int = 8
@@ -135,6 +137,16 @@ class NumberField(QLineEdit):
         self._entered(self._value)
 
 
+@guarded
+class Slider(QSlider):
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class Check(QCheckBox):
     def __init__(self, text: str, ticked: Callable[[bool], object], about: str = "") -> None:
         super().__init__(literal(text))
@@ -158,6 +170,7 @@ def nudged(probability: float, steps: int) -> float:
     return min(max(probability, 1e-6), 1 - 1e-6)
 
 
+@guarded
 class ProbabilityBox(QDoubleSpinBox):
     def __init__(self, name: str, entered: Callable[[float], object]) -> None:
         super().__init__()

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
+from gui.widgets.guard import guarded
 from gui.widgets.text import Label, Line
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -101,6 +102,7 @@ def tabs(name: str, titles: Sequence[str], role: str = "minor") -> QTabBar:
     return bar
 
 
+@guarded
 class Veil(QWidget):
     """Dims its parent while what that shows is out of date."""
 

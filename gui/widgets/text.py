@@ -7,6 +7,8 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QToolTip, QWidget
 
+from gui.widgets.guard import guarded
+
 
 def tip(text: str) -> str:
     return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else ""
@@ -32,6 +34,7 @@ class Label(QLabel):
         self.setHidden(not text)
 
 
+@guarded
 class Line(Label):
     """One line that gives way: cut short with an ellipsis, and whole in its tooltip."""
 

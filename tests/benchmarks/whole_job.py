@@ -14,7 +14,8 @@ import json, sys
 import glum, pandas as pd
 frame = pd.read_csv(sys.argv[1], dtype={name: "category" for name in [*(f"c{at}" for at in range(8)), "y"]})
 target = frame.pop("y") == "yes"
-model = glum.GeneralizedLinearRegressor(family="binomial", alpha=0, drop_first=True, gradient_tol=1e-6).fit(frame, target)
+model = glum.GeneralizedLinearRegressor(family="binomial", alpha=0, drop_first=True, gradient_tol=1e-6)
+model.fit(frame, target)
 print(json.dumps(model.coef_.tolist()))
 """
 

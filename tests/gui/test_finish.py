@@ -98,9 +98,10 @@ def test_theme_text_size_and_layout_are_remembered(fitted):
 def test_a_card_fills_its_page_and_escape_puts_it_back(fitted):
     page = fitted.page("Model")
     usual = page.cutoff.panel.size()
+    fitted.focus()
     toggle_enlarged(page.cutoff.panel)
     fitted.settle()
-    assert page.cutoff.panel.size() == page.size()
+    assert page.cutoff.panel.size() == page.parent().size()
     fitted.keys("Escape")
     assert page.cutoff.panel.size() == usual
 

@@ -124,7 +124,7 @@ def test_multinomial_equations_stand_side_by_side_and_the_baseline_switches(fitt
     page = fitted.page("Model")
     assert sum(int(page.confusion.matrix.item(down, across).text()) for down in range(3) for across in range(3)) == 600
     fitted.pick(page.cutoff.focus, "moderate")
-    assert "Called moderate" in page.cutoff.words.text()
+    assert f"of {(frame.grade == 'moderate').sum()} moderate" in page.cutoff.words.text()
     fitted.click(page.odds.every_pair)
     assert "moderate vs grave: p" in fitted.odds()["age"]
 

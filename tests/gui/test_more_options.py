@@ -63,7 +63,9 @@ def test_events_out_of_trials(user):
     lots = pd.DataFrame({"heat": random.uniform(150, 200, 60).round(), "made": random.integers(300, 900, 60)})
     lots["defects"] = random.binomial(lots.made, 1 / (1 + np.exp(10 - 0.045 * lots.heat)))
     user.open(tables.write(lots, user.folder / "lots.csv"), "defects")
-    user.pick(user.more().trials, "made")
+    user.click("It counts events…")
+    user.choose_in_menu("out of made")
+    assert user.more().trials.value == "made"
     expected = smf.glm("defects + I(made - defects) ~ heat", lots, family=sm.families.Binomial()).fit()
     assert user.odds()["heat"]["Std. error"].value == pytest.approx(expected.bse["heat"], rel=1e-5)
     visit_every_page_and_save(user)

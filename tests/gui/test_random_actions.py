@@ -30,12 +30,13 @@ from engine.output.odds import OddsView, odds_table
 from gui.dialogs.files import Button
 from gui.plots.view import ChartView
 from gui.samples import FACTORY, HEART, WINE
+from gui.widgets.enlarging import put_all_back
 from tests.gui import tables
 from tests.gui.user import LEFT, breathe
 
 ACTIONS = int(os.environ.get("LOGITLAB_ACTIONS", "400"))
 SEED = int(os.environ.get("LOGITLAB_SEED", "0"))
-CHECK_EVERY = 100
+CHECK_EVERY = 50
 CONTROLS = (QPushButton, QCheckBox, QComboBox, QLineEdit, QSlider, QTabBar, ChartView, QAbstractItemView)
 TYPED = ("", "0", "1", "2", "3", "0.3", "0.05", "12", "50", "-1", "abc", "2024-06-01")
 KEYS = ("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "F5", "Ctrl+.", "Ctrl+P", "Escape", *(f"Ctrl+{page}" for page in range(1, 8)))
@@ -63,7 +64,9 @@ class Monkey:
             user.next_path = user.folder / "saved.logitlab"
             user.window.session.save()
         elif roll < 0.2:
-            user.keys(self.random.choice(KEYS), waits=False)
+            user.window.activateWindow()
+            breathe(0)
+            QTest.keySequence(user.window, QKeySequence(self.random.choice(KEYS)))
         elif roll < 0.27:
             QTest.mouseClick(user.named("trainButton"), LEFT)
         else:
@@ -134,6 +137,7 @@ def assert_the_screen_shows_a_fresh_fit(user):
     user.settle()
     if document.work is None or document.work.spec is None:
         return False
+    put_all_back(user.window)
     work, odds = document.work, user.page("Model").odds
     odds.kind.setCurrentIndex(0)
     document.demands.retry()

@@ -57,9 +57,11 @@ def _detect(name: str, content: bytearray, first: int) -> str:
     line_end = re.compile(b"[\r\n]").search(content, first + SAMPLE_BYTES)
     end = line_end.start() + line_end.start() % 2 if line_end else len(content)
     candidates = [*ENCODINGS, locale.getpreferredencoding(False)]
-    best = charset_normalizer.from_bytes(
-        bytes(content[start:end]), cp_isolation=candidates, preemptive_behaviour=False, threshold=1.0
-    ).best()
+    matches = charset_normalizer.from_bytes(
+        bytes(content[start:end]), cp_isolation=candidates, preemptive_behaviour=False, threshold=99
+    )
+    # The ranking is for prose, and a column of "€5" ranks low as UTF-8. Bytes are seldom valid UTF-8 by chance.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise not_a_table(name)
     return "utf-8" if best.encoding == "ascii" else best.encoding

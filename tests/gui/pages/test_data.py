@@ -44,7 +44,7 @@ def test_levels_merge(fitted):
 
 def test_a_continuous_target_becomes_two_classes_without_its_source_as_a_feature(user, clinic):
     user.open(clinic, "dose")
-    user.click("Make two classes…")
+    user.click(user.labelled("Make two classes…", user.window.workspace.failure))
     user.type(user.dialog().value, "1.5", enters=False)
     user.click(user.dialog().confirm)
     result = user.document.fresh_result
