@@ -22,6 +22,12 @@ MOST_THREADS = 8
 _cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(_cores, MOST_THREADS)
 
+# With its usual buffer, NumPy copies a block's rows into it before working on them.
+SMALL_BUFFER = 1_024
+# Once glibc has freed one large block, it stops handing smaller ones back to the system. Without this,
+# every temporary array of every block is paged in afresh, which can cost more than the arithmetic.
+np.empty(30_000_000, np.uint8)
+
 _executor = ThreadPoolExecutor(THREADS, thread_name_prefix="engine")
 _lock = threading.Lock()
 _holders = 0
@@ -58,6 +64,7 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
 
     def silent(item: Item) -> Outcome:
         with np.errstate(all="ignore"):
+            np.setbufsize(SMALL_BUFFER)
             return work(item)
 
     pending: deque[Future[Outcome]] = deque()

@@ -4,6 +4,7 @@ A solver's coefficient j multiplies (term j − centre − offset) / scale. Cent
 the values, which keeps their digits; offsets and scales are applied to the coefficients, for free.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,13 +16,16 @@ import numpy as np
 from engine.base.arrays import Floats, Ints, Mask
 from engine.base.pool import in_parallel
 from engine.base.progress import report
-from engine.model.block import Block, Shape
+from engine.model.block import Block, Numbers, Shape, ViewedNumbers
 from engine.model.encoding import Inputs
 
 Outcome = TypeVar("Outcome")
 Sums = tuple[Any, ...]
 
-BLOCK_CELLS = 200_000
+BLOCK_CELLS = 600_000
+MOST_VIEWED_RUNS = 6
+MILD_OFFSET = 100
+GATHERED_AT_ONCE = 200_000
 BLOCK_ROWS = 2_048, 16_384
 MOST_BLOCKS_A_TASK = 8
 WRITTEN_OUT_CELLS = 150_000
@@ -115,16 +119,19 @@ class Design:
         counts = categories * self.shape.dense + categories * (categories - 1) / 2
         return rows * width <= WRITTEN_OUT_CELLS * (4 if width**2 < PRODUCTS_A_COUNT * counts else 1)
 
-    def gathered(self, rows: slice | Ints) -> "Design":
+    def gathered(self, rows: Ints) -> "Design":
         """A compact copy of some rows, ready to use. A small one has its indicators written out."""
-        block = self.block(rows)
-        count, shape = block.dense.shape[1], self.shape
-        if self.is_worth_writing_out(count):
-            block = Block(rows, block.written_out(), [], Shape(shape.width, ()))
-        codes = tuple(codes - 1 for codes in block.codes)
-        return replace(
-            self, rows=count, runs=(block.dense,), shifts=None, codes=codes, shape=block.shape, unusable=None
-        )
+        shape = Shape(self.shape.width, ()) if self.is_worth_writing_out(len(rows)) else self.shape
+        dense, size = np.empty((shape.dense, len(rows))), max(GATHERED_AT_ONCE // shape.dense, 256)
+
+        def copy(start: int) -> None:
+            block = self.block(rows[start : start + size])
+            dense[:, start : start + size] = block.dense if shape is self.shape else block.written_out()
+
+        starts = range(0, len(rows), size)
+        deque(in_parallel(copy, starts) if len(starts) > 1 else map(copy, starts), 0)
+        codes = tuple(column[rows] for column in self.codes) if shape.spans else ()
+        return replace(self, rows=len(rows), runs=(dense,), shifts=None, codes=codes, shape=shape, unusable=None)
 
     # Coefficients and sums, between the solver's terms and block columns
 
@@ -159,18 +166,22 @@ class Design:
     def block(self, rows: slice | Ints) -> Block:
         codes = [np.add(column[rows], 1, dtype=np.intp) for column in self.codes]
         if self.shifts is None:
-            return Block(rows, self.runs[0][:, rows], codes, self.shape)
+            return Block(rows, Numbers(self.runs[0][:, rows]), codes, self.shape)
         count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
-        dense = np.empty((self.shape.dense, count))
-        dense[0] = 1
-        at = 0
-        for run in self.runs:
-            values = run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1)
-            np.subtract(values, self.shifts[at : at + len(run), None], out=dense[1 + at : 1 + at + len(run)])
-            at += len(run)
+        runs = [run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1) for run in self.runs]
+        viewed = ViewedNumbers(runs, self.shifts, count)
+        if self._can_be_viewed:
+            return Block(rows, viewed, codes, self.shape)
+        dense = viewed.centred
         if self.unusable is not None:
             dense[1:, np.flatnonzero(self.unusable[rows])] = 0
-        return Block(rows, dense if self.mixing is None else self.mixing @ dense, codes, self.shape)
+        return Block(rows, Numbers(dense if self.mixing is None else self.mixing @ dense), codes, self.shape)
+
+    @cached_property
+    def _can_be_viewed(self) -> bool:
+        """Only where centring afterwards loses no digit that matters, and no cell is missing."""
+        is_plain = self.unusable is None and self.mixing is None and len(self.runs) <= MOST_VIEWED_RUNS
+        return is_plain and len(self._tasks) > 1 and bool(np.all(np.abs(self.centres) <= MILD_OFFSET * self.scales))
 
     @cached_property
     def _tasks(self) -> list[list[slice]]:

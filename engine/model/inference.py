@@ -150,8 +150,11 @@ def variance_inflation(model: Model) -> dict[tuple[str, ...], tuple[float, int]]
     inflation = {}
     for effect, terms in model.encoding.effects.items():
         own = [place[index] for index in effect_indices(model, terms)]
-        log = sum(np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in (correlation, precision))
-        inflation[effect] = max(exp(float(log)), 1.0), len(own)
+        if len(own) == 1:
+            vif = float(precision[own[0], own[0]])
+        else:
+            vif = exp(float(sum(np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in (correlation, precision))))
+        inflation[effect] = max(vif, 1.0), len(own)
     return inflation
 
 

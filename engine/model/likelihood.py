@@ -14,6 +14,7 @@ from engine.base.arrays import Floats, Ints
 from engine.model.block import Block
 from engine.model.design import Design, Sums
 from engine.model.links import Cumulative, Link
+from engine.model.rows import class_totals
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Likelihood:
 
     @cached_property
     def class_counts(self) -> Floats:
-        return np.bincount(self.classes, self.weights, self.link.classes).astype(float)
+        return class_totals(self.classes, self.weights, self.link.classes)
 
     @cached_property
     def _sharing(self) -> Floats | None:

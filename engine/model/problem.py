@@ -10,12 +10,12 @@ from engine.base.words import listed, quoted
 from engine.model.design import Design
 from engine.model.encoding import Encoding, Term, learn_encoding
 from engine.model.likelihood import Likelihood
-from engine.model.linalg import CLEARLY_INDEPENDENT, inverse_root, is_clearly_independent, rank_in_order, unit_diagonal
+from engine.model.linalg import CLEARLY_INDEPENDENT, inverse_root, rank_in_order, unit_diagonal
 from engine.model.links import link_for
 from engine.model.model import Model
 from engine.model.rows import Rows
 from engine.model.spec import Spec
-from engine.model.subsample import sample_of
+from engine.model.subsample import Sample, sample_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Problem:
     """For each category, its rows by level and class."""
     redundant: dict[Term, dict[Term, float]]
     """Each term left out, as a constant plus these multiples of the terms that it duplicates."""
-    sample: Likelihood | None
+    sample: Sample | None
 
     @property
     def encoding(self) -> Encoding:
@@ -69,12 +69,13 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     order = [baseline, *(label for label in classes if label != baseline)]
     recode = np.array([order.index(label) if label in order else 0 for label in rows.classes], np.int8)
     link = link_for(len(classes), bool(spec.ordered) and len(classes) > 2)
-    likelihood = Likelihood(design, link, recode[rows.labels], rows.weights)
+    likelihood = Likelihood(
+        design, link, rows.labels if order == list(rows.classes) else recode.take(rows.labels), rows.weights
+    )
     sample = None if spec.penalty else sample_of(likelihood, rows, by_level)
 
     redundant: dict[Term, dict[Term, float]] = {}
-    # Terms that are independent on a sample are so on all the rows.
-    if not spec.penalty and (sample is None or not is_clearly_independent(sample.design.gram(None))):
+    if not spec.penalty and (sample is None or not sample.has_independent_terms):
         gram = design.gram(rows.weights)
         rank = rank_in_order(gram)
         for at, combination in rank.dependent.items():

@@ -1,24 +1,41 @@
 """A quick start for large tables: solve a small sample that stands for all the rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.base.arrays import Floats, Ints
 from engine.model.likelihood import Likelihood, Point
-from engine.model.linalg import Curvature
+from engine.model.linalg import Curvature, is_clearly_independent
 from engine.model.rows import Rows
-from engine.model.solvers import newton, settled
+from engine.model.solvers import newton, quasi_newton, settled
 
 FEWEST_ROWS = 5_000
 ROWS_A_TERM = 25
 SHARE_OF_ROWS = 1 / 25
 ROWS_A_LEVEL = 60
+CHEAP_STEPS = 8
 # A weak prior gives the sample an optimum even where it happens to be separated.
 PRIOR_PRECISION = 0.01
 
 
-def sample_of(likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats]) -> Likelihood | None:
+@dataclass(frozen=True, eq=False)
+class Sample:
+    likelihood: Likelihood
+
+    @cached_property
+    def origin(self) -> Point:
+        return self.likelihood.information_at(self.likelihood.start())
+
+    @property
+    def has_independent_terms(self) -> bool:
+        """If so, the terms are independent on all the rows too."""
+        assert self.origin.information is not None
+        return is_clearly_independent(self.origin.information)
+
+
+def sample_of(likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats]) -> Sample | None:
     """Random rows weighted to stand for all, with rare classes and rare levels well covered."""
     design, used = likelihood.design, len(rows.used)
     size = max(FEWEST_ROWS, ROWS_A_TERM * design.terms, used * SHARE_OF_ROWS)
@@ -26,7 +43,7 @@ def sample_of(likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats]) -
         return None
     per_row = rows.total / used
     by_class = np.minimum(size * per_row / len(rows.classes) / np.maximum(rows.class_counts, 1), 1)
-    chances = by_class.astype(np.float32)[rows.labels]
+    chances = by_class.astype(np.float32).take(rows.labels)
     for name, table in by_level.items():
         if (table @ by_class).min() < ROWS_A_LEVEL * per_row / 2:
             codes = rows.columns[name].values + 1
@@ -36,21 +53,29 @@ def sample_of(likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats]) -
     weights = 1 / chances[chosen].astype(float)
     if rows.weights is not None:
         weights *= rows.weights[chosen]
-    return likelihood.gathered(chosen[weights > 0], weights[weights > 0])
+    return Sample(likelihood.gathered(chosen[weights > 0], weights[weights > 0]))
 
 
-def rough_optimum(sample: Likelihood) -> tuple[Floats, Curvature]:
-    def with_prior(parameters: Floats) -> Point:
-        point = sample.information_at(parameters)
-        assert point.information is not None
-        return replace(
-            point,
-            loss=point.loss + PRIOR_PRECISION * float(parameters @ parameters) / 2,
-            gradient=point.gradient + PRIOR_PRECISION * parameters,
-            information=point.information + PRIOR_PRECISION * np.eye(len(parameters)),
+def rough_optimum(sample: Sample) -> tuple[Floats, Curvature]:
+    likelihood = sample.likelihood
+
+    def with_prior(point: Point) -> Point:
+        parameters, information = point.parameters, point.information
+        return Point(
+            parameters,
+            point.loss + PRIOR_PRECISION * float(parameters @ parameters) / 2,
+            point.gradient + PRIOR_PRECISION * parameters,
+            None if information is None else information + PRIOR_PRECISION * np.eye(len(parameters)),
         )
 
     # The sample's own error is about this large, so solving it further gains nothing.
-    sampling_error = sample.size * sample.total / sample.design.rows
-    iterate, _ = settled(newton(with_prior, with_prior(sample.start())), sampling_error / 4)
+    enough = likelihood.size * likelihood.total / likelihood.design.rows / 4
+    cheap_steps = quasi_newton(
+        lambda at: with_prior(likelihood.gradient_at(at)), with_prior(sample.origin), None, CHEAP_STEPS
+    )
+
+    def exactly(parameters: Floats) -> Point:
+        return with_prior(likelihood.information_at(parameters))
+
+    iterate, _ = settled(newton(exactly, exactly(settled(cheap_steps, enough / 4)[0].end)), enough)
     return iterate.end, iterate.curvature
