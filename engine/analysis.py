@@ -22,7 +22,7 @@ from engine.data.dataset import Dataset
 from engine.evaluation.curves import Summary, summarise
 from engine.evaluation.goals import Decision, best_cutoff, cutoff_band
 from engine.evaluation.performance import Origin, Performance, Scores, score
-from engine.evaluation.thresholds import Thresholds
+from engine.evaluation.thresholds import Thresholds, rate_shift
 from engine.model.checks import notices_of
 from engine.model.compatibility import conflict
 from engine.model.defaults import resolved
@@ -30,7 +30,15 @@ from engine.model.descent import Checkpoint
 from engine.model.effects import Effect, readable_effects
 from engine.model.encoding import Number
 from engine.model.fitting import Fit, fit
-from engine.model.inference import Contrast, Estimate, Inference, coefficients_of, comparisons, contrast_of
+from engine.model.inference import (
+    Contrast,
+    Estimate,
+    Inference,
+    coefficients_of,
+    comparisons,
+    contrast_of,
+    interval_method,
+)
 from engine.model.model import Model
 from engine.model.profile import profile_estimates
 from engine.model.rows import Rows, select_rows
@@ -77,6 +85,10 @@ class Result:
     def event_rate(self) -> float:
         return float(self.rows.class_counts[self.rows.classes.index(self.event)]) / self.rows.total
 
+    def shift_to(self, event_rate: float | None) -> float:
+        """The change in log-odds that a real event rate brings."""
+        return rate_shift(event_rate, self.event_rate) if self.model.kind == "binary" else 0.0
+
     @property
     def is_at_least_loss(self) -> bool:
         """Whether the fit ended at the optimum of the plain loss, as a penalised one never does."""
@@ -84,7 +96,7 @@ class Result:
 
     @property
     def intervals(self) -> Intervals:
-        return _interval_method(self.model, self.spec)
+        return interval_method(self.model, self.spec)
 
     @cached_property
     def quartiles(self) -> dict[str, Floats]:
@@ -238,12 +250,6 @@ def read_off(result: Result, evaluation: Evaluation, decision: Decision, with_ba
     return replace(reading, goal_cutoff=best_cutoff(chooser, decision.goal), band=band)
 
 
-def _interval_method(model: Model, spec: Spec) -> Intervals:
-    if model.covariance is None:
-        return "wald"
-    return spec.intervals or ("profile" if model.method == "firth" and model.kind == "binary" else "wald")
-
-
 @_computing()
 def infer(result: Result) -> Inference:
     """With the profile intervals, where they apply."""
@@ -253,7 +259,7 @@ def infer(result: Result) -> Inference:
 def _inference(fitted: Fit, spec: Spec, effects: list[Effect]) -> Inference:
     model = fitted.model
     profiles: dict[Contrast, Estimate] = {}
-    if _interval_method(model, spec) == "profile":
+    if interval_method(model, spec) == "profile":
         contrasts = [coefficient.contrast for coefficient in coefficients_of(model)]
         contrasts += [contrast_of(model, pair, e.weights) for pair in comparisons(model) for e in effects if e.weights]
         profiles = profile_estimates(fitted, contrasts, spec.level, every_one=spec.intervals == "profile")

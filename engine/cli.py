@@ -134,7 +134,12 @@ def _fit(arguments: Arguments) -> None:
     if arguments.save:
         from engine.output.project import save_fit
 
-        save_fit(arguments.save, replace(work, spec=result.spec, decision=replace(decision, cutoff=cutoff)), result)
+        save_fit(
+            arguments.save,
+            replace(work, spec=result.spec, decision=replace(decision, cutoff=cutoff)),
+            result,
+            evaluation,
+        )
     if arguments.json:
         summary = fit_summary(result, inference, reading, cutoff, notices)
         summary |= details_summary(result, details, reading) if details else {}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from engine.analysis import Evaluation, Result, read_off, validate
 from engine.base.errors import InputError
 from engine.base.notice import Fix
 from engine.base.words import listed
@@ -10,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.options import ReadOptions
 from engine.data.profile import GLANCE, objection_to
 from engine.data.reading import read_table
-from engine.data.steps import ChangeKind, MakeClasses, MergeLevels, Step, apply_steps
+from engine.data.steps import ChangeKind, DropLines, MakeClasses, MergeLevels, Step, apply_steps
 from engine.evaluation.goals import Decision
 from engine.model.defaults import Classes, class_column, classes_of, default_features, resolved, target_problem
 from engine.model.spec import Spec, Training, Validation
@@ -68,7 +69,7 @@ class Work:
         features = (
             usual if was_usual else tuple(n for n in earlier.features if n not in (target, *self.made_from(target)))
         )
-        return replace(self, decision=Decision()).with_spec(spec.with_features(features or usual))
+        return self.with_spec(spec.with_features(features or usual))
 
     def with_spec(self, spec: Spec) -> "Work":
         """A spec that cannot be resolved is kept as it is: training then says what is wrong with it."""
@@ -79,7 +80,24 @@ class Work:
                 spec = replace(spec, training=replace(spec.training, loss="log"))
         except InputError:
             pass
-        return replace(self, spec=spec)
+        return replace(self, spec=spec, decision=self._decision_for(spec))
+
+    def _decision_for(self, spec: Spec) -> Decision:
+        earlier, decision = self.spec, self.decision
+        if earlier and earlier.target != spec.target:
+            return Decision()
+        if earlier and decision.event_rate and earlier.event != spec.event:
+            is_flipped = (earlier.event, earlier.baseline) == (spec.baseline, spec.event)
+            return replace(decision, event_rate=round(1 - decision.event_rate, 12) if is_flipped else None)
+        return decision
+
+    def with_goal_met(self, result: Result, evaluation: Evaluation | None) -> "Work":
+        """With the cut-off that its goal, if it has one, picks for the result. Validates if that has not been done."""
+        if self.decision.goal is None:
+            return self
+        cutoff = read_off(result, evaluation or validate(result), self.decision).goal_cutoff
+        assert cutoff is not None
+        return replace(self, decision=replace(self.decision, cutoff=cutoff))
 
     def with_ticked(self, names: set[str], is_ticked: bool) -> "Work":
         """Features stay in the table's order, however they were ticked."""
@@ -111,18 +129,33 @@ class Work:
             return self._on(self.table, steps, apply_steps(self.dataset, steps[-1:]))
         return self._on(self.table, steps, apply_steps(self.table, steps))
 
-    def with_kind(self, change: ChangeKind) -> "Work":
+    def with_step(self, step: Step) -> "Work":
+        """A new two-class column becomes the target."""
+        if isinstance(step, ChangeKind):
+            return self._with_kind(step)
+        work = self.with_steps((*self.steps, step))
+        return work.with_target(step.name) if isinstance(step, MakeClasses) else work
+
+    def _with_kind(self, change: ChangeKind) -> "Work":
         """Changing a kind back takes the earlier change away, instead of adding another."""
         touching = [step for step in self.steps if getattr(step, "column", None) == change.column]
         if touching and isinstance(touching[-1], ChangeKind):
-            return self.with_steps(tuple(s for s in self.steps if s is not touching[-1])).with_kind(change)
+            return self.with_steps(tuple(s for s in self.steps if s is not touching[-1]))._with_kind(change)
         return self if self.dataset[change.column].kind == change.kind else self.with_steps((*self.steps, change))
 
     def reread(self, options: ReadOptions) -> "Work":
-        """Steps that no longer apply, because their column is gone, are dropped."""
-        dataset = table = read_table(self.table.source, options)
+        table = read_table(self.table.source, options)
+        if self.table.digest and table.digest != self.table.digest:
+            raise InputError(f"{table.name} has changed since it was opened. Open it again to use it as it now is.")
+        return self.carried_to(table, table.found.sheet == self.table.found.sheet)
+
+    def carried_to(self, table: Dataset, has_same_lines: bool) -> "Work":
+        """The same choices on another table. Steps that no longer apply are dropped."""
+        dataset = table
         steps: list[Step] = []
         for step in self.steps:
+            if isinstance(step, DropLines) and not has_same_lines:
+                continue
             try:
                 dataset = apply_steps(dataset, [step])
                 steps.append(step)
@@ -131,8 +164,10 @@ class Work:
         return self._on(table, tuple(steps), dataset)
 
     def _on(self, table: Dataset, steps: tuple[Step, ...], dataset: Dataset) -> "Work":
-        work = replace(self, table=table, steps=steps, dataset=_profiled(dataset), spec=None)
-        return work.with_spec(_fitted_to(dataset, self.spec)) if self.spec and self.spec.target in dataset else work
+        work = replace(self, table=table, steps=steps, dataset=_profiled(dataset))
+        if self.spec and self.spec.target in dataset:
+            return work.with_spec(_fitted_to(dataset, self.spec))
+        return replace(work, spec=None, decision=Decision())
 
     def fixed(self, fix: Fix) -> "Work":
         values, spec = fix.values, self.spec
@@ -161,8 +196,9 @@ def _profiled(dataset: Dataset) -> Dataset:
     """Works out now, off the window's thread, what the sidebar will ask about every column."""
     for column in dataset.columns:
         objection_to(column)
+        dataset.missing_in(column)
         if column.kind == "category":
-            _ = column.level_counts
+            dataset.level_counts_in(column)
     return dataset
 
 

@@ -1,56 +1,36 @@
 """The one place that holds a window's state: the user's work, its undo history and its results."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine import analysis
 from engine.analysis import Evaluation, Reading, Result
-from engine.base.errors import InputError
-from engine.base.notice import Notice
+from engine.base.notice import Fix, Notice
+from engine.data.options import ReadOptions
+from engine.data.steps import Step
 from engine.evaluation.goals import Decision
 from engine.model.inference import Inference
 from engine.model.spec import Spec
 from engine.output.comparison import Pin
 from engine.output.project import Project
+from engine.runs import Run
 from engine.work import Work
 from gui.demands import Demands
+from gui.history import Change, History
 from gui.jobs import Jobs
 from gui.trainer import Trainer
-from gui.widgets.guard import guarded
+from gui.widgets.inputs import nudged
 
-Change = Callable[[Work], Work]
-UNDO_STEPS = 200
 # On a table up to this size a change takes no time worth a background job.
 INSTANT_CELLS = 2_000_000
-VALIDATING = "Validating"
+SCORING, VALIDATING, CHOOSING = "Scoring the training rows", "Validating", "Choosing the cut-off"
+OPENING = "open"
+KEY_PRESSES = object()
+"""The gesture of arrow keys: a run of them undoes as one step."""
 PIN_NAMES = tuple(f"Model {letter}" for letter in "ABCD")
-
-
-@guarded
-class _Edit(QUndoCommand):
-    def __init__(self, text: str, before: Work, after: Work, gesture: object, put: Callable[[Work], None]) -> None:
-        super().__init__(text.replace("\n", " "))
-        self.before, self.after, self.gesture, self._put = before, after, gesture, put
-
-    def redo(self) -> None:
-        self._put(self.after)
-
-    def undo(self) -> None:
-        self._put(self.before)
-
-    def id(self) -> int:
-        return -1 if self.gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other.gesture is not self.gesture:
-            return False
-        self.after = other.after
-        return True
 
 
 class Document(QObject):
@@ -63,59 +43,63 @@ class Document(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self)
-        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.history = History(self.jobs)
+        self.history.moved.connect(self._follow)
+        self.history.refused.connect(self.complain)
         self.demands = Demands(self.jobs, self.changed.emit)
         self.trainer = Trainer(self.jobs, self.changed.emit)
-        self.work: Work | None = None
         self.pins: tuple[Pin, ...] = ()
         self.path: Path | None = None
         self.message: str | None = None
         """What went wrong with the last thing the user asked for."""
         self._saved: object = None
-        self._waiting: deque[tuple[str, Change]] = deque()
         self._refit = QTimer(self, singleShot=True, interval=0)
         self._refit.timeout.connect(self._catch_up)
 
-    # Opening
+    @property
+    def work(self) -> Work | None:
+        return self.history.work
 
-    def open(self, name: str, load: Callable[[], Project], then: Callable[[], None] | None = None) -> None:
+    # Opening and saving
+
+    def open(
+        self, name: str, load: Callable[[], Project], done: Callable[[], None], failed: Callable[[str], None]
+    ) -> None:
         """The open work stays as it is unless `load` succeeds."""
 
-        def done(project: Project) -> None:
-            self._show(project)
-            if then:
-                then()
+        def show(project: Project) -> None:
+            self.demands.clear()
+            self.history.start_from(project.work)
+            self.trainer.reset(project.result, project.runs)
+            self.pins, self.path = project.pins, project.path
+            self.mark_saved(project)
+            self.opened.emit()
+            self._follow()
+            done()
 
-        self.trainer.cancel()
-        self.message = None
-        self.jobs.start("open", f"Opening {name}", load, done, self.complain)
-        self.changed.emit()
+        self.jobs.start(OPENING, f"Opening {name}", load, show, failed)
+        self.complain(None)
 
-    def _show(self, project: Project) -> None:
-        self._waiting.clear()
-        self.jobs.cancel("edit")
-        self.demands.clear()
-        self.history.clear()
-        self.trainer.reset(project.result, project.runs)
-        self.work, self.pins, self.path = project.work, project.pins, project.path
-        self.mark_saved(project)
-        self.opened.emit()
-        self._put(project.work)
+    @property
+    def is_opening(self) -> bool:
+        return self.jobs.is_running(OPENING)
 
     def project(self) -> Project:
-        assert self.work is not None
-        work = replace(self.work, decision=replace(self.work.decision, cutoff=self.cutoff))
+        work = self.work
+        assert work is not None
+        result = self.result if self.result and _is_of(self.result, work) else None
         runs = tuple(run for run in self.trainer.runs if run.result.dataset is work.dataset)
-        return Project(work, self.fresh_result, self.current_pins, runs, self.path)
+        return Project(work, result, self.current_pins, runs, self.path, evaluation=self.validated if result else None)
 
     def mark_saved(self, project: Project) -> None:
-        self._saved = None if project.is_unsaved else _essence(project.work, project.pins)
+        self._saved = None if project.is_unsaved else _essence(project.work, project.pins, project.runs, project.path)
 
     @property
     def has_unsaved_work(self) -> bool:
-        if self.work is None or not (self.work.spec or self.work.steps):
+        work = self.work
+        if work is None or not (work.spec or work.steps or self.path or work.table.options != ReadOptions()):
             return False
-        return _essence(self.work, self.current_pins) != self._saved
+        return self.history.is_busy or _essence(work, self.current_pins, self.trainer.runs, self.path) != self._saved
 
     # Editing
 
@@ -124,19 +108,22 @@ class Document(QObject):
 
         A slow change runs in the background. None means slow only on a large table.
         """
-        if self.work is None:
+        if self.work is None or self.is_opening:  # an edit now would be lost, unasked, when the other file arrives
+            self.changed.emit()
             return
         if is_slow is None:
-            is_slow = self.work.table.rows * len(self.work.table.columns) > INSTANT_CELLS or bool(self._waiting)
+            is_slow = self.work.table.rows * len(self.work.table.columns) > INSTANT_CELLS or self.history.is_busy
         if is_slow:
-            self._waiting.append((text, change))
-            if len(self._waiting) == 1:
-                self._edit_in_background()
-            return
-        try:
-            self._push(text, change(self.work), gesture)
-        except InputError as error:
-            self.complain(str(error))
+            self.history.apply_later(text, change)
+            self.changed.emit()
+        else:
+            self.history.apply(text, change, gesture)
+
+    def add_step(self, step: Step) -> None:
+        self.edit(str(step), lambda work: work.with_step(step), is_slow=None)
+
+    def apply_fix(self, fix: Fix) -> None:
+        self.edit(fix.label, lambda work: work.fixed(fix), is_slow=True)
 
     def edit_spec(self, text: str, change: Callable[[Spec], Spec], gesture: object = None) -> None:
         self.edit(text, lambda work: work.with_spec(change(work.spec)) if work.spec else work, gesture)
@@ -149,31 +136,16 @@ class Document(QObject):
     def move_cutoff(self, cutoff: float, gesture: object = None) -> None:
         self.edit_decision("Move the cut-off", lambda decision: replace(decision, cutoff=cutoff, goal=None), gesture)
 
-    def _edit_in_background(self) -> None:
-        (text, change), base = self._waiting[0], self.work
-        assert base is not None
+    def nudge_cutoff(self, steps: int) -> None:
+        self.move_cutoff(nudged(self.cutoff, steps), KEY_PRESSES)
 
-        def ended(outcome: Work | str) -> None:
-            # If the work moved on meanwhile, the change is made again on the work as it now is.
-            if self.work is base:
-                self._waiting.popleft()
-                self.complain(outcome) if isinstance(outcome, str) else self._push(text, outcome, None)
-            if self._waiting:
-                self._edit_in_background()
-
-        self.jobs.start("edit", text, lambda: change(base), ended, ended)
-
-    def _push(self, text: str, work: Work, gesture: object) -> None:
+    def _follow(self) -> None:
         assert self.work is not None
-        if work == self.work:
-            self.changed.emit()
-        else:
-            self.history.push(_Edit(text, self.work, work, gesture, self._put))
-
-    def _put(self, work: Work) -> None:
-        self.work, self.message = work, None
-        if self.trainer.follow(work):
+        self.message = None
+        if self.trainer.follow(self.work):
             self._refit.start()
+        if len(self.current_pins) < len(self.pins):
+            self.announced.emit("Pinned models belong to the table as it was read before. Undo brings them back.")
         self.changed.emit()
 
     def _catch_up(self) -> None:
@@ -185,11 +157,18 @@ class Document(QObject):
         self.changed.emit()
 
     def cancel_jobs(self) -> None:
-        self._waiting.clear()
+        """A save or an export is cancelled only when it is the job on show: the oldest."""
+        oldest = next(iter(self.jobs.running), None)
+        if oldest and oldest.must_finish:
+            self.jobs.cancel(oldest.kind)
+            self.complain(f"Cancelled: {oldest.title}. The file may not have been written.")
+            return
+        self.history.drop_waiting()
         self.trainer.cancel()
         for job in self.jobs.running:
-            self.demands.give_up(job.kind)
-            self.jobs.cancel(job.kind)
+            if not job.must_finish:
+                self.demands.give_up(job.kind)
+                self.jobs.cancel(job.kind)
         self.changed.emit()
 
     def train(self, is_paused: bool = False) -> None:
@@ -206,8 +185,8 @@ class Document(QObject):
 
     def as_pin(self, name: str) -> Pin | None:
         """The current model, once all of it is computed."""
-        result, inference, evaluation = self.fresh_result, self.inference, self.evaluation
-        if not (self.work and result and inference and evaluation) or inference.profiles is None or self.is_validating:
+        result, inference, evaluation = self.fresh_result, self.inference, self.validated
+        if not (self.work and result and inference and evaluation) or inference.profiles is None:
             return None
         return Pin(name, self.work.steps, result, inference, evaluation)
 
@@ -251,8 +230,8 @@ class Document(QObject):
         result, work = self.result, self.work
         if result is None or work is None:
             return False
-        is_being_replaced = self.trainer.live is not None or self.jobs.is_running("open")
-        return is_being_replaced or (result.dataset, result.spec) != (work.dataset, work.spec)
+        is_being_replaced = self.trainer.live is not None or self.is_opening or self.history.is_busy
+        return is_being_replaced or not _is_of(result, work)
 
     @property
     def fresh_result(self) -> Result | None:
@@ -277,10 +256,17 @@ class Document(QObject):
         """The training rows' figures until the validated ones arrive."""
         if (result := self.result) is None:
             return None
-        assessed = self.demands.get("Scoring the training rows", result, lambda: analysis.assess(result))
+        assessed = self.demands.get(SCORING, result, lambda: analysis.assess(result))
         if assessed is None or result.spec.validation.scheme == "none":
             return assessed
         return self.demands.get(VALIDATING, result, lambda: analysis.validate(result, assessed)) or assessed
+
+    @property
+    def validated(self) -> Evaluation | None:
+        """The evaluation, only once validation has run to its end."""
+        evaluation = self.evaluation
+        is_unvalidated = self.result is not None and self.result.spec.validation.scheme == "none"
+        return evaluation if is_unvalidated or not (self.is_validating or self.demands.error(VALIDATING)) else None
 
     @property
     def is_validating(self) -> bool:
@@ -295,7 +281,7 @@ class Document(QObject):
         if decision.goal is None and decision.event_rate is None:
             return analysis.read_off(result, evaluation, decision)
         return self.demands.get(
-            "Choosing the cut-off",
+            CHOOSING,
             (evaluation, decision),
             lambda: analysis.read_off(result, evaluation, decision, True),
         )
@@ -310,11 +296,7 @@ class Document(QObject):
     @property
     def has_cutoff(self) -> bool:
         """False while a goal's cut-off still waits for validation."""
-        return (
-            self.work is None
-            or self.work.decision.goal is None
-            or (self.reading is not None and not self.is_validating)
-        )
+        return self.work is None or self.work.decision.goal is None or bool(self.reading and self.validated)
 
     @property
     def notices(self) -> list[Notice]:
@@ -324,6 +306,15 @@ class Document(QObject):
         return [*(result.notices if result else ()), *(evaluation.notices if evaluation else ()), *of_file]
 
 
-def _essence(work: Work, pins: tuple[Pin, ...]) -> object:
-    """What saving would keep. A goal's cut-off follows from the rest."""
-    return replace(work, decision=replace(work.decision, cutoff=0.5) if work.decision.goal else work.decision), pins
+def _is_of(result: Result, work: Work) -> bool:
+    return (result.dataset, result.spec) == (work.dataset, work.spec)
+
+
+def _essence(work: Work, pins: tuple[Pin, ...], runs: tuple[Run, ...], path: Path | None) -> object:
+    """What saving would keep, and an exact refit would not bring back. A goal's cut-off follows from the rest."""
+    trained = [run.result for run in runs if path and run.result.fit.plan and run.result.dataset is work.dataset]
+    return (
+        replace(work, decision=replace(work.decision, cutoff=0.5) if work.decision.goal else work.decision),
+        pins,
+        trained,
+    )

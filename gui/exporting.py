@@ -1,13 +1,12 @@
 """Saving and copying what the window shows. Nothing out of date leaves it, and no source is overwritten."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis import Result
+from engine.analysis import Evaluation, Result
 from engine.evaluation.cases import ground_of
 from engine.output.files import write_bytes
 from engine.output.scorer import Scorer
@@ -52,7 +51,10 @@ class Exporter:
     def copy(self, shown: Table | Chart) -> None:
         from gui.plots.images import chart_image
 
-        copy_table(shown) if isinstance(shown, Table) else QGuiApplication.clipboard().setImage(chart_image(shown))
+        if isinstance(shown, Table):
+            copy_table(shown)
+        else:
+            QGuiApplication.clipboard().setImage(chart_image(shown))
         self._document.announced.emit(f"Copied: {shown.title}")
 
     def export(self, shown: Table | Chart) -> None:
@@ -69,19 +71,15 @@ class Exporter:
 
         self.save("Export the plot", shown.title.lower(), {".png": "PNG image", ".svg": "SVG drawing"}, write)
 
-    def current(self) -> tuple[Work, Result] | None:
+    def current(self) -> tuple[Work, Result, Evaluation | None] | None:
         """The work and its model, or None after saying why there is none to use."""
         document = self._document
         if document.work is None or document.result is None:
             document.complain("There is no model yet. Choose a target first.")
         elif document.is_stale:
             document.complain(OUT_OF_DATE)
-        elif not document.has_cutoff:
-            document.complain(UNFINISHED)
         else:
-            return replace(
-                document.work, decision=replace(document.work.decision, cutoff=document.cutoff)
-            ), document.result
+            return document.work, document.result, document.validated
         return None
 
     def model(self) -> None:
@@ -127,5 +125,8 @@ class Exporter:
 
         if current := self.current():
             self.save(
-                "Export a report", "report", KINDS, lambda path, protected: write_report(*current, path, protected)
+                "Export a report",
+                "report",
+                KINDS,
+                lambda path, protected: write_report(current[0], current[1], path, protected),
             )

@@ -20,6 +20,7 @@ LONGEST_COURTESY = 0.03
 @dataclass(eq=False)
 class Job:
     kind: str
+    title: str
     progress: Progress
     done: Callable[[Any], None]
     failed: Callable[[str], None]
@@ -75,7 +76,7 @@ class Jobs(QObject):
         """A job that `must_finish`, such as a save, is never superseded, and closing waits for it."""
         kind = f"{kind} {time.monotonic_ns()} {len(self._threads)}" if must_finish else kind
         self.cancel(kind)
-        job = self._current[kind] = Job(kind, Progress(title), done, failed, must_finish)
+        job = self._current[kind] = Job(kind, title, Progress(title), done, failed, must_finish)
         self._threads[job] = threading.Thread(target=self._run, args=(job, work, watcher), name=kind, daemon=True)
         self._threads[job].start()
         self.changed.emit()

@@ -1,16 +1,15 @@
-"""The menu bar. Every command is here, so that every command can be reached by keyboard."""
+"""The menu bar."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QMenu
 
 from gui import preferences, theme
 from gui.pages import PAGES
 from gui.samples import LESSONS, SAMPLES
-from gui.widgets.inputs import NumberField
 from gui.widgets.text import literal
 
 if TYPE_CHECKING:
@@ -42,9 +41,10 @@ class Menus:
         added = self.actions[text.replace("&", "")] = menu.addAction(text)
 
         def run() -> None:
-            # A shortcut takes no focus, so a number that is still being typed has not been entered yet.
-            if isinstance(field := QApplication.focusWidget(), NumberField):
-                field.commit()
+            # A shortcut takes no focus, so a value that is still being typed has not been entered yet.
+            if isinstance(field := QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+                field.clearFocus()
+                field.setFocus()
             action()
 
         added.triggered.connect(run)
@@ -89,7 +89,7 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         history = self._window.document.history
-        undo = self._add(menu, "&Undo", history.undo, Key.Undo)
+        undo = self._add(menu, "&Undo", history.step_back, Key.Undo)
         redo = self._add(menu, "&Redo", history.redo, "Ctrl+Shift+Z Ctrl+Y")
 
         def name_them() -> None:
@@ -97,9 +97,11 @@ class Menus:
             redo.setText(f"&Redo {literal(history.redoText()[:60])}")
 
         menu.aboutToShow.connect(name_them)
-        for action, changed in ((undo, history.canUndoChanged), (redo, history.canRedoChanged)):
-            action.setEnabled(False)
-            changed.connect(action.setEnabled)
+        redo.setEnabled(False)
+        history.canRedoChanged.connect(redo.setEnabled)
+        undo.setEnabled(False)
+        self._window.document.changed.connect(lambda: undo.setEnabled(history.canUndo() or history.is_busy))
+        history.canUndoChanged.connect(undo.setEnabled)
         menu.addSeparator()
         self._add(menu, "&Paste a table", self._window.session.paste, Key.Paste)
 

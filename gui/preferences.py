@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSplitter
 
 from gui import theme
 
@@ -45,3 +46,9 @@ def apply_look(dark: bool | None = None, zoom: float | None = None) -> None:
     if zoom is not None:
         settings.setValue("zoom", round(min(max(zoom, ZOOM_RANGE[0]), ZOOM_RANGE[1]), 2))
     theme.apply(theme.DARK if is_dark() else theme.LIGHT, float(str(settings.value("zoom", 1.0))))
+
+
+def remember_split(splitter: QSplitter, name: str) -> None:
+    if isinstance(state := QSettings().value(f"split/{name}"), QByteArray):
+        splitter.restoreState(state)
+    splitter.splitterMoved.connect(lambda: QSettings().setValue(f"split/{name}", splitter.saveState()))

@@ -4,6 +4,7 @@ import json
 import logging
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from engine.output.codec import DAMAGE, decode, encode
 from engine.output.files import write_bytes
 from engine.output.project import Choices, Project, load_project
 from engine.output.summary import to_json
+from engine.work import Work
 from gui.document import Document
 
 QUIET_MILLISECONDS = 1000
@@ -26,11 +28,18 @@ class Remains:
     project: str | None
 
     def load(self) -> Project:
-        if self.project:
+        choices = self.choices
+        if self.project and Path(self.project).exists():
             saved = load_project(Path(self.project))
-            if saved.work.table.options == self.choices.options:
-                return replace(saved, work=self.choices.on(saved.work.table), result=None, runs=(), is_unsaved=True)
-        return Project(self.choices.on(read_table(self.choices.path or "", self.choices.options)), is_unsaved=True)
+            if (saved.work.table.options, saved.work.steps) == (choices.options, choices.steps):
+                work = replace(saved.work, spec=choices.spec, decision=choices.decision, units=choices.units)
+                return replace(saved, work=work, is_unsaved=True)
+            if saved.work.table.options == choices.options:  # its runs were on other rows, so it is not saved over
+                return Project(choices.on(saved.work.table), pins=saved.pins, is_unsaved=True)
+        table = read_table(choices.path or "", choices.options)
+        # The file may have changed since, so whatever no longer fits it is dropped.
+        work = Work(table, table, choices.steps, choices.spec, choices.decision, choices.units)
+        return Project(work.carried_to(table, has_same_lines=True), is_unsaved=True)
 
 
 class Recovery(QObject):
@@ -56,7 +65,7 @@ class Recovery(QObject):
         if remains is None:
             self._path.unlink(missing_ok=True)
             return
-        self._lock.isLocked() or self._lock.tryLock(0)
+        self._hold_lock()
         content = to_json(encode(remains)).encode()
         document.jobs.start(
             "recovery",
@@ -65,6 +74,16 @@ class Recovery(QObject):
             lambda _: None,
             logging.getLogger("logitlab").warning,
         )
+
+    def _hold_lock(self) -> None:
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
+    def take_over(self, path: Path) -> None:
+        """Restored choices stay on disk, in case the same thing goes wrong again."""
+        self._hold_lock()
+        with suppress(OSError):
+            path.replace(self._path)
 
     def left_by_a_crash(self) -> Iterator[tuple[Path, Remains]]:
         """The newest first. A file whose window is still open is locked, and is passed over."""

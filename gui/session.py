@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.data.options import Source
+from engine.data.options import ReadOptions, Source
 from engine.data.reading import read_table
 from engine.output.project import SUFFIX, Project, is_project, open_file, save_project
 from engine.work import Work
@@ -26,8 +26,12 @@ class Session:
     def __init__(self, document: Document, parent: QWidget) -> None:
         self._document, self._parent = document, parent
         self.recovery = Recovery(document, preferences.data_folder())
-        self.attempted: Source | None = None
-        """The table that is being opened, or that last failed to."""
+        self._failure: tuple[Source | None, str] | None = None
+
+    @property
+    def unread(self) -> Source | None:
+        """The table whose failure to open is the message on show."""
+        return self._failure[0] if self._failure and self._failure[1] == self._document.message else None
 
     def once_work_is_safe(self, proceed: Callable[[], None]) -> None:
         document = self._document
@@ -41,7 +45,7 @@ class Session:
             HOLDS_ROWS,
         )
         if answer == Button.Save:
-            self.save(then=proceed)
+            self.save(then=partial(self.once_work_is_safe, proceed))  # there may be new edits by then
         elif answer == Button.Discard:
             proceed()
 
@@ -52,16 +56,15 @@ class Session:
         source: Source | None = None,
         then: Callable[[], None] | None = None,
     ) -> None:
-        def opened() -> None:
-            self.attempted = None
-            if then:
-                then()
+        def failed(message: str) -> None:
+            self._failure = source, message
+            self._document.complain(message)
 
-        def proceed() -> None:
-            self.attempted = source
-            self._document.open(name, load, opened)
+        self.once_work_is_safe(lambda: self._document.open(name, load, then or (lambda: None), failed))
 
-        self.once_work_is_safe(proceed)
+    def open_table(self, source: Source, options: ReadOptions | None = None) -> None:
+        remember = partial(preferences.add_recent, source.path) if source.path else None
+        self._open(source.name, lambda: Project(Work.on(read_table(source, options))), source, remember)
 
     def ask_and_open(self) -> None:
         if path := files.ask_open_path(self._parent, "Open a table or a project"):
@@ -85,8 +88,7 @@ class Session:
         if len(text.strip().splitlines()) < 2:
             self._document.complain("The clipboard holds no table. Copy the cells first, with their column names.")
             return
-        source = Source.pasted(text)
-        self._open(source.name, lambda: Project(Work.on(read_table(source))), source)
+        self.open_table(Source.pasted(text))
 
     def save(self, under_new_name: bool = False, then: Callable[[], None] | None = None) -> None:
         document = self._document
@@ -128,8 +130,12 @@ class Session:
             if wanted and str(wanted.absolute()) not in (remains.choices.path, remains.project):
                 continue
             question = f"Logit Lab closed unexpectedly. Restore your choices for {remains.choices.name}?"
-            if files.ask(self._parent, question, Button.Yes | Button.No) == Button.Yes:
-                self._open(remains.choices.name, remains.load, then=partial(path.unlink, missing_ok=True))
+            answer = files.ask(
+                self._parent, question, Button.Yes | Button.No | Button.Cancel, "Cancel asks again next time."
+            )
+            if answer == Button.Yes:
+                self._open(remains.choices.name, remains.load, then=partial(self.recovery.take_over, path))
                 return True
-            path.unlink(missing_ok=True)
+            if answer == Button.No:
+                path.unlink(missing_ok=True)
         return False

@@ -25,6 +25,7 @@ class Trainer:
         """Why the current choices cannot be fitted."""
         self.speed: Speed = "watch"
         self._attempted: object = None
+        self._followed: object = None
 
     def reset(self, result: Result | None, runs: tuple[Run, ...]) -> None:
         self.cancel()
@@ -35,7 +36,9 @@ class Trainer:
         wanted = work.dataset, work.spec
         if wanted == self._attempted:
             return False
-        self.cancel()
+        if wanted != self._followed:
+            self.cancel()
+        self._followed = wanted
         self.failure = self._attempted = None
         for known in (self.result, *(run.result for run in reversed(self.runs))):
             if known and (known.dataset, known.spec) == wanted:
@@ -66,10 +69,10 @@ class Trainer:
         self._jobs.start(TRAINING, "Training", lambda: analysis.train(dataset, spec, resume), done, failed, live.watch)
         self._changed()
 
-    def train_further(self, work: Work, steps: int | None = None) -> None:
-        """By default, as far again as the run has come."""
+    def train_further(self, work: Work) -> None:
+        """As far again as the run has come."""
         if self.result and (checkpoint := self.result.fit.checkpoint):
-            more = steps or max(checkpoint.position.step, self.result.fit.trace.course.steps_an_epoch)
+            more = max(checkpoint.position.step, self.result.fit.trace.course.steps_an_epoch)
             self.train(work, resume=replace(checkpoint, until=checkpoint.position.step + more))
 
     def sweep(self, work: Work, failed: Callable[[str], None]) -> None:
@@ -98,7 +101,7 @@ class Trainer:
 
     def adopt(self, run: Run) -> None:
         self.cancel()
-        self.result = run.result
+        self.result, self._attempted = run.result, None
 
     def forget_others(self) -> None:
         self.runs = tuple(run for run in self.runs if run.result is self.result)

@@ -7,6 +7,8 @@ from typing import TypeVar
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine import analysis
+from engine.analysis import Details, Result
 from engine.output.table import Table
 from gui.document import Document
 from gui.exporting import OUT_OF_DATE, UNFINISHED, Exporter
@@ -18,6 +20,7 @@ from gui.widgets.layout import Card, Part
 from gui.widgets.memo import Memo
 from gui.widgets.text import button
 
+TESTING = "Testing each feature"
 Value = TypeVar("Value")
 Shown = Callable[[], Table | Chart | None]
 
@@ -45,18 +48,33 @@ class View(QWidget):
     def hideEvent(self, _event: QHideEvent) -> None:
         self.document.demands.withdraw(self)
 
+    def forget(self) -> None:
+        """Another table has been opened: let go of the last one, even if hidden."""
+        self.memo.clear()
+
+    def details_of(self, result: Result) -> Details | None:
+        return self.ask(TESTING, result, lambda: analysis.details(result))
+
     def ask(self, title: str, key: object, compute: Callable[[], Value]) -> Value | None:
         return self.document.demands.get(title, key, compute, self)
 
     def waiting_words(self, title: str) -> str:
         return self.document.demands.error(title) or f"{title}…"
 
-    def card(self, title: str, body: Part, shown: Shown, *controls: QWidget, has_buttons: bool = False) -> Card:
-        """A card whose table or chart can be copied and exported."""
+    def card(
+        self,
+        title: str,
+        body: Part,
+        shown: Shown,
+        *controls: QWidget,
+        has_buttons: bool = False,
+        also: tuple[str, Shown] | None = None,
+    ) -> Card:
+        """A card whose table or chart can be copied and exported. `also` names a second thing that it shows."""
         card = Card(title, body, *controls)
 
-        def send(action: Callable[[Table | Chart], None]) -> None:
-            content = shown()
+        def send(action: Callable[[Table | Chart], None], what: Shown = shown) -> None:
+            content = what()
             if card.is_dimmed:
                 self.document.complain(OUT_OF_DATE if self.document.is_stale else UNFINISHED)
             elif content is None or (content.message if isinstance(content, Chart) else not content.rows):
@@ -74,6 +92,9 @@ class View(QWidget):
             menu.addAction(text, action)
             if has_buttons:
                 card.header.addWidget(button(text, action))
+        if also:
+            menu.addAction(f"Copy {also[0]}", lambda: send(self.exporter.copy, also[1]))
+            menu.addAction(f"Export {also[0]}…", lambda: send(self.exporter.export, also[1]))
         card.header.addWidget(more)
         for table in card.findChildren(TableView):
             table.copy_requested.connect(actions["Copy"])

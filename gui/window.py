@@ -68,8 +68,6 @@ class Window(QMainWindow):
 
         workspace = Workspace(self.document)
         self._stack.addWidget(workspace)
-        if isinstance(split := QSettings().value("split"), QByteArray):
-            workspace.split.restoreState(split)
         return workspace
 
     @cached_property
@@ -99,8 +97,7 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{name}[*] – Logit Lab" if name else "Logit Lab[*]")
         self.setWindowModified(document.has_unsaved_work)
         self.message.say(document.message)
-        failed = self.session.attempted
-        self._remedy.setVisible(failed is not None and failed.name in (document.message or ""))
+        self._remedy.setVisible(self.session.unread is not None)
         for action in self.menus.needing_work:
             action.setEnabled(document.work is not None)
 
@@ -115,10 +112,16 @@ class Window(QMainWindow):
     def ask_import_options(self, of_failed_file: bool = False) -> None:
         from gui.dialogs.importing import ImportDialog
 
-        ImportDialog(self, self.document, self.session.attempted if of_failed_file else None).open()
+        if of_failed_file and (source := self.session.unread):
+            ImportDialog(self, self.document, source, partial(self.session.open_table, source)).open()
+        else:
+            ImportDialog.for_open_table(self, self.document).open()
 
     def stop(self) -> None:
-        self.document.trainer.stop() if self.document.trainer.live else self.document.cancel_jobs()
+        if self.document.trainer.live:
+            self.document.trainer.stop()
+        else:
+            self.document.cancel_jobs()
 
     def score_a_file(self) -> None:
         from gui.pages.predict import PredictPage
@@ -184,8 +187,6 @@ class Window(QMainWindow):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
-        if self.document.work:
-            QSettings().setValue("split", self.workspace.split.saveState())
         self.document.close()
         self.session.recovery.close()
         event.accept()

@@ -6,11 +6,10 @@ from importlib import import_module
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
-from engine.base.notice import Fix
 from engine.base.words import counted
 from engine.model.defaults import target_problem
 from engine.work import Work
-from gui import theme
+from gui import preferences, theme
 from gui.dialogs.steps import ConditionDialog
 from gui.document import Document
 from gui.pages import PAGES
@@ -44,7 +43,7 @@ class Workspace(View):
         )
         self.failure = Banner("error", "", self._make_classes, self._count_events)
         self.notices = NoticeList()
-        self.notices.fix_chosen.connect(self._fix)
+        self.notices.fix_chosen.connect(document.apply_fix)
         self._notice_area = scrolling(boxed(column(self.notices, None, spacing=0)))
         self.above = column(self.failure, self._notice_area, spacing=4)
         tab_row = boxed(row(self.tabs, None, self.state, self.unfold, self.hide_notices, spacing=8), "tabRow")
@@ -57,6 +56,7 @@ class Workspace(View):
         )
         self.split.setStretchFactor(1, 1)
         self.split.setSizes([theme.scaled(256), 1100])
+        preferences.remember_split(self.split, "sidebar")
         self.setLayout(column(self.split))
         self._has_had_target = False
         self._holder("Model")
@@ -90,7 +90,7 @@ class Workspace(View):
         self.sidebar.start_afresh()
         for page, _ in self._pages.values():
             for view in (page, *page.findChildren(View)):
-                view.memo.clear()  # or a hidden page would keep the last table in memory
+                view.forget()
         self.go_to("Model" if self._has_had_target else "Data")
 
     def _toggle_notices(self) -> None:
@@ -100,9 +100,6 @@ class Workspace(View):
     def _hide_notices(self) -> None:
         self._seen, self._is_unfolded = {notice.message for notice in self.document.notices}, False
         self.refresh()
-
-    def _fix(self, fix: Fix) -> None:
-        self.document.edit(fix.label, lambda work: work.fixed(fix), is_slow=True)
 
     def _ask_for_classes(self) -> None:
         if self.document.work and (spec := self.document.work.spec):
@@ -139,7 +136,7 @@ class Workspace(View):
 
     def _state_words(self) -> str | None:
         document = self.document
-        if document.trainer.live or document.is_refitting or document.jobs.is_running("open"):
+        if document.trainer.live or document.is_refitting or document.is_opening or document.history.is_busy:
             return "Out of date" if document.is_stale and self.current != "Training" else None
         if document.trainer.failure:
             return "Out of date" if document.is_stale else None

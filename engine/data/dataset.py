@@ -115,13 +115,26 @@ class Dataset:
         hint = f"Did you mean {quoted(close[0])}?" if close else f"Its columns are {listed(self.by_name, 12)}."
         raise InputError(f"{self.name} has no column named {quoted(name, 200)}. {hint}")
 
+    @cached_property
+    def _kept_counts(self) -> dict[Column, Ints]:
+        return {}
+
+    def _counts_in(self, column: Column) -> Ints:
+        """Among the rows that pass the filters: the blanks, then each level."""
+        if column not in self._kept_counts:
+            kept = (
+                column
+                if self.kept is None or not (column.missing or column.levels)
+                else replace(column, values=column.values[self.kept])
+            )
+            self._kept_counts[column] = np.array([kept.missing, *(kept.level_counts if kept.levels else ())])
+        return self._kept_counts[column]
+
     def missing_in(self, column: Column) -> int:
-        """Among the rows that pass the filters."""
-        is_whole = self.kept is None or not column.missing
-        return column.missing if is_whole else int(np.count_nonzero(column.blanks()[self.kept]))
+        return int(self._counts_in(column)[0])
 
     def level_counts_in(self, column: Column) -> Ints:
-        return (column if self.kept is None else replace(column, values=column.values[self.kept])).level_counts
+        return self._counts_in(column)[1:]
 
     def places(self, rows: Ints) -> str:
         return places(self.line_word, self.lines[rows])

@@ -12,7 +12,7 @@ from engine.model.culprits import Culprit, find_culprits, separating_together
 from engine.model.descent import swings
 from engine.model.encoding import BLANK_LEVEL, Category
 from engine.model.fitting import Fit
-from engine.model.inference import variance_inflation
+from engine.model.inference import interval_method, variance_inflation
 from engine.model.model import Model
 from engine.model.rows import removal
 from engine.model.spec import Spec
@@ -73,7 +73,7 @@ def _separation(fitted: Fit, culprits: list[Culprit], spec: Spec) -> Iterator[No
         outcome = "Maximum likelihood has no finite answer, so the estimates that run to infinity are not shown."
     names = tuple(dict.fromkeys([*alone, *together]))
     fix = None if model.method == "firth" or spec.ordered else Fix("Use Firth's method", "exact_fit")
-    if model.method == "firth" and (spec.intervals or ("wald" if model.kind == "multinomial" else "profile")) == "wald":
+    if model.method == "firth" and interval_method(model, spec) == "wald":
         outcome, fix = f"{outcome} Their Wald intervals are rough.", Fix("Use profile intervals", "profile_intervals")
     yield Notice("separation", names, f"The classes are separated: {'; '.join(facts)}. {outcome}", fix)
 

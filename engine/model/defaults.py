@@ -37,7 +37,7 @@ class Classes:
         return self.labels[0] if self.counts[0] < self.counts[1] else self.labels[1]
 
 
-_classes: WeakKeyDictionary[Dataset, dict[tuple[str, str | None], Classes]] = WeakKeyDictionary()
+_classes: WeakKeyDictionary[Dataset, dict[tuple[str, str | None, str | None], Classes]] = WeakKeyDictionary()
 
 
 def target_problem(column: Column) -> str | None:
@@ -74,16 +74,17 @@ def class_column(column: Column) -> Column:
 
 
 def classes_of(dataset: Dataset, spec: Spec) -> Classes:
-    if spec.trials:
-        events, trials = (np.nansum(dataset[name].values) for name in (spec.target, spec.trials))
-        return Classes(TRIAL_CLASSES, (float(trials - events), float(events)))
-    known = _classes.setdefault(dataset, {})
-    if (spec.target, spec.weights) not in known:
-        known[spec.target, spec.weights] = _counted_classes(dataset, spec)
-    return known[spec.target, spec.weights]
+    known, key = _classes.setdefault(dataset, {}), (spec.target, spec.weights, spec.trials)
+    if key not in known:
+        known[key] = _counted_classes(dataset, spec)
+    return known[key]
 
 
 def _counted_classes(dataset: Dataset, spec: Spec) -> Classes:
+    if spec.trials:
+        kept = slice(None) if dataset.kept is None else dataset.kept
+        events, trials = (np.nansum(dataset[name].values[kept]) for name in (spec.target, spec.trials))
+        return Classes(TRIAL_CLASSES, (float(trials - events), float(events)))
     column = class_column(dataset[spec.target])
     counts: np.ndarray = column.level_counts
     if dataset.kept is not None or spec.weights:

@@ -11,6 +11,7 @@ from engine.base.maths import critical_z, exp, normal_p
 from engine.model.encoding import Term
 from engine.model.linalg import Curvature, unit_diagonal
 from engine.model.model import Model
+from engine.model.spec import Intervals, Spec
 
 Contrast = tuple[tuple[int, float], ...]
 """Pairs of an index into the flattened coefficients and its weight."""
@@ -130,6 +131,12 @@ class Inference:
         se = math.sqrt(max(weights @ model.covariance[np.ix_(indices, indices)] @ weights, 0))
         half = critical_z(self.level) * se
         return Estimate(value, se, value - half, value + half, normal_p(value / se) if se else None)
+
+
+def interval_method(model: Model, spec: Spec) -> Intervals:
+    if model.covariance is None:
+        return "wald"
+    return spec.intervals or ("profile" if model.method == "firth" and model.kind == "binary" else "wald")
 
 
 def effect_indices(model: Model, terms: Iterable[int]) -> list[int]:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from engine import __version__, analysis
-from engine.analysis import Result
+from engine.analysis import Evaluation, Result
 from engine.base.errors import InputError
 from engine.base.memory import require_memory
 from engine.base.notice import Notice
@@ -53,6 +53,8 @@ class Project:
     runs: tuple[Run, ...] = ()
     path: Path | None = None
     is_unsaved: bool = False
+    evaluation: Evaluation | None = None
+    """The result's, if it is at hand. It is never stored."""
 
 
 @dataclass(frozen=True)
@@ -150,11 +152,11 @@ def open_file(path: Path) -> Project:
     return load_project(path) if is_project(path) else Project(Work.on(read_table(path)))
 
 
-def save_fit(path: Path, work: Work, result: Result) -> None:
+def save_fit(path: Path, work: Work, result: Result, evaluation: Evaluation | None = None) -> None:
     if path.suffix.lower() == ".json":
-        save_model(path, Scorer.of(work, result))
+        save_model(path, Scorer.of(work, result, evaluation))
     else:
-        save_project(path, Project(work, result))
+        save_project(path, Project(work, result, evaluation=evaluation))
 
 
 def save_model(path: Path, scorer: Scorer, protected: Iterable[Path | None] = ()) -> None:
@@ -182,7 +184,9 @@ def save_project(path: Path, project: Project) -> None:
     with replacing(path, [table.source.path]) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(CHOICES, _json_bytes(header | encode(contents), None), zipfile.ZIP_DEFLATED)
         if result:
-            archive.writestr(MODEL, _json_bytes(scorer_to_json(Scorer.of(work, result))), zipfile.ZIP_DEFLATED)
+            archive.writestr(
+                MODEL, _json_bytes(scorer_to_json(Scorer.of(work, result, project.evaluation))), zipfile.ZIP_DEFLATED
+            )
         with archive.open(DATA, "w", force_zip64=True) as entry:
             _write_data(entry, table, path.name)
 

@@ -65,8 +65,7 @@ class Findings:
     def of(work: Work, result: Result) -> "Findings":
         inference, evaluation = analysis.infer(result), analysis.validate(result)
         reading = analysis.read_off(result, evaluation, work.decision, with_band=True)
-        if reading.goal_cutoff is not None:
-            work = replace(work, decision=replace(work.decision, cutoff=reading.goal_cutoff))
+        work = work.with_goal_met(result, evaluation)
         view = OddsView(dict(work.units))
         tables = [figures.fit_table(result, evaluation)]
         if result.model.covariance is not None:

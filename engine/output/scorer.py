@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis import Result
+from engine.analysis import Evaluation, Result
 from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.maths import quantiles
@@ -14,7 +14,6 @@ from engine.data.dataset import Column, Kind
 from engine.data.distribution import thinned
 from engine.data.options import ReadOptions
 from engine.data.steps import ChangeKind, MakeClasses, MergeLevels
-from engine.evaluation.thresholds import rate_shift
 from engine.model.encoding import Category, Encoding, Feature
 from engine.model.model import Estimator, Model
 from engine.output.codec import decode, encode
@@ -67,7 +66,9 @@ class Scorer:
     """Files that no output may overwrite."""
 
     @staticmethod
-    def of(work: Work, result: Result) -> "Scorer":
+    def of(work: Work, result: Result, evaluation: Evaluation | None = None) -> "Scorer":
+        """`evaluation`, if validation has already run, spares running it again to meet a goal for the cut-off."""
+        work = work.with_goal_met(result, evaluation)
         spec, table, rows = result.spec, work.table, result.rows
         needed = {*spec.features, spec.target, *filter(None, (spec.weights, spec.trials))}
         steps: list[ColumnStep] = []
@@ -95,7 +96,7 @@ class Scorer:
             _usual(f, replace(rows.columns[f.name], values=rows.columns[f.name].values[some]), weights)
             for f in result.model.encoding.features
         )
-        shift = rate_shift(work.decision.event_rate, result.event_rate) if result.model.kind == "binary" else 0.0
+        shift = result.shift_to(work.decision.event_rate)
         kinds = tuple((column.name, column.kind) for column in columns)
         found = table.found
         recipe = Recipe(

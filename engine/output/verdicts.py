@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.analysis import Details, Result
-from engine.base.words import counted, figure, fixed, listed, p_value
+from engine.base.words import counted, figure, fixed, listed, p_value, percent
 from engine.evaluation.residuals import Groups
 from engine.model.checks import STRONG_INFLATION, inflation_per_term
 from engine.model.influence import Influence
@@ -15,6 +15,15 @@ INFLUENTIAL = 0.5
 
 def chi_square_words(test: ChiSquare) -> str:
     return f"χ² = {fixed(test.statistic, 2)} on {test.df} df, p {'= ' if test.p >= 0.001 else ''}{p_value(test.p)}"
+
+
+def fit_verdict(result: Result) -> str:
+    figures = result.figures
+    gain = 2 * (figures.log_likelihood - figures.null_log_likelihood)
+    slopes = figures.parameters - len(result.model.classes) + 1
+    if result.model.method != "penalized" and gain <= 2 * slopes:
+        return "By AIC the features add nothing to knowing how common each class is."
+    return f"The features remove {percent(figures.mcfadden)} of the loss of a model with none; 20% is already good."
 
 
 def tests_verdict(result: Result, details: Details) -> str:

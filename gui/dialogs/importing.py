@@ -1,6 +1,7 @@
 """Overriding how a file is read, with a preview that follows every change."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,8 +12,6 @@ from engine.data.dataset import Dataset
 from engine.data.formats.delimited import SEPARATORS
 from engine.data.options import ReadOptions, Source
 from engine.data.reading import read_table
-from engine.output.project import Project
-from engine.work import Work
 from gui import theme
 from gui.dialogs.base import Question
 from gui.document import Document
@@ -53,15 +52,19 @@ SWITCHES = {
 
 
 class ImportDialog(Question):
-    """For the open table, or with `source`, for a file that failed to open."""
-
-    def __init__(self, parent: QWidget, document: Document, source: Source | None = None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        source: Source,
+        chosen: Callable[[ReadOptions], None],
+        table: Dataset | None = None,
+    ) -> None:
+        """`table` is the file as it was last read, if it was."""
         super().__init__(parent, "Import options", "Read the file")
-        table = None if source or document.work is None else document.work.table
-        self._document, self._is_open = document, table is not None
-        self._source = source or (table.source if table else Source(""))
+        self._document, self._source, self._last = document, source, table
         self._options = table.options if table else ReadOptions()
-        self._last: Dataset | None = table
+        self.accepted.connect(lambda: chosen(self._options))
         self.pickers = {key: Picker(name, partial(self._set, key), width=18) for key, (name, _) in CHOICES.items()}
         self.sheet = Picker("Sheet", lambda value: self._change(sheet=value, header_line=None, data_line=None))
         self.header = NumberField(
@@ -87,7 +90,7 @@ class ImportDialog(Question):
             row((first, 1), (column(second, reset), 1), column(*self.switches.values()), spacing=18), (self.preview, 1)
         )
         self.resize(theme.scaled(980), theme.scaled(580))
-        self.finished.connect(self._finish)
+        self.finished.connect(lambda: document.jobs.cancel("preview"))
         self._show_options()
         self._change()
 
@@ -148,10 +151,10 @@ class ImportDialog(Question):
             "preview", "Reading a preview", lambda: read_table(source, chosen, PREVIEW_ROWS), done, failed
         )
 
-    def _finish(self, is_accepted: int) -> None:
-        self._document.jobs.cancel("preview")
-        source, chosen = self._source, self._options
-        if is_accepted and self._is_open:
-            self._document.edit("Change the import options", lambda work: work.reread(chosen), is_slow=True)
-        elif is_accepted:
-            self._document.open(source.name, lambda: Project(Work.on(read_table(source, chosen))))
+    @staticmethod
+    def for_open_table(parent: QWidget, document: Document) -> "ImportDialog":
+        def reread(options: ReadOptions) -> None:
+            document.edit("Change the import options", lambda work: work.reread(options), is_slow=True)
+
+        assert document.work is not None
+        return ImportDialog(parent, document, document.work.table.source, reread, document.work.table)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 from engine.base.words import counted, listed, percent
 from engine.data.dataset import Column, Dataset
 from engine.data.steps import Condition, KeepRows, MakeClasses, MergeLevels, Relation
-from engine.work import Work
 from gui.dialogs.base import Question
 from gui.document import Document
 from gui.widgets.inputs import Option, Picker, options
@@ -117,13 +116,8 @@ class ConditionDialog(Question):
             if self._makes_classes
             else KeepRows(condition)
         )
-
-        def change(work: Work) -> Work:
-            work = work.with_steps((*work.steps, step))
-            return work.with_target(step.name) if isinstance(step, MakeClasses) else work
-
         if is_accepted:
-            self._document.edit(str(step), change, is_slow=None)
+            self._document.add_step(step)
 
 
 class MergeDialog(Question):
@@ -151,4 +145,4 @@ class MergeDialog(Question):
         step = MergeLevels(
             self._column.name, self.levels.ticked, self.into.text().strip() or self.into.placeholderText()
         )
-        self._document.edit(str(step), lambda work: work.with_steps((*work.steps, step)), is_slow=None)
+        self._document.add_step(step)

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import get_args
 
-from engine.base.notice import Fix
 from engine.base.pool import in_parallel
 from engine.base.words import counted
 from engine.data.dataset import Column, Kind
@@ -39,7 +38,7 @@ class DataPage(View):
         self._card = Card(
             "Rows",
             self.rows,
-            button("Import options…", lambda: ImportDialog(self, document).open()),
+            button("Import options…", lambda: ImportDialog.for_open_table(self, document).open()),
             button(
                 "Filter rows…", lambda: ConditionDialog(self, document, self._column().name, makes_classes=False).open()
             ),
@@ -53,7 +52,7 @@ class DataPage(View):
             "Make two classes…", lambda: ConditionDialog(self, document, self._column().name, makes_classes=True).open()
         )
         self._how_read, self.notices = Label(role="muted", wraps=True), NoticeList(is_narrow=True)
-        self.notices.fix_chosen.connect(self._fix)
+        self.notices.fix_chosen.connect(document.apply_fix)
         parts: list[Part] = [
             self._name,
             form(("Kind", self.kind)),
@@ -75,9 +74,10 @@ class DataPage(View):
         self._side.title.hide()
         self._side.subtitle.hide()
         self.setLayout(row((self._card, 1), self._side, spacing=GAP))
-        document.opened.connect(self._start_afresh)
 
-    def _start_afresh(self) -> None:
+    def forget(self) -> None:
+        super().forget()
+        self.rows.rows.put(None, None)
         self._chosen, self._sort = 0, None
 
     def _column(self) -> Column:
@@ -99,21 +99,17 @@ class DataPage(View):
         self.refresh_if_visible()
 
     def _change_kind(self, kind: Kind) -> None:
-        change = ChangeKind(self._column().name, kind)
-        self.document.edit(str(change), lambda work: work.with_kind(change), is_slow=None)
-
-    def _fix(self, fix: Fix) -> None:
-        self.document.edit(fix.label, lambda work: work.fixed(fix), is_slow=True)
+        self.document.add_step(ChangeKind(self._column().name, kind))
 
     def _export(self) -> None:
-        dataset, order = self.rows.rows.dataset, self.rows.rows.order
-        if dataset:
-            self.exporter.save(
-                "Export the rows as they stand",
-                "rows",
-                ROW_FILES,
-                lambda path, kept: write_rows(dataset, order, path, kept),
-            )
+        assert self.document.work is not None
+        dataset, sort = self.document.work.dataset, self._sort or (None, False)
+        self.exporter.save(
+            "Export the rows as they stand",
+            "rows",
+            ROW_FILES,
+            lambda path, kept: write_rows(dataset, row_order(dataset, *sort), path, kept),
+        )
 
     def refresh(self) -> None:
         work = self.document.work
@@ -127,7 +123,7 @@ class DataPage(View):
             if is_plain
             else self.ask(SORTING, (dataset, sort), lambda: row_order(dataset, *(sort or (None, False))))
         )
-        self._card.dim(not is_plain and order is None and self.document.demands.error(SORTING) is None)
+        self._card.dim(not is_plain and order is None)
         if (is_plain or order is not None) and self.memo.is_new("rows", dataset, sort):
             self.rows.header.sorted_by = sort
             self.rows.show_rows(dataset, order)

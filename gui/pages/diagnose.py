@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
-from engine import analysis
 from engine.analysis import Result
 from engine.base.arrays import Ints
 from engine.base.words import listed
@@ -20,15 +19,15 @@ from engine.output.descriptions import equations
 from engine.output.figures import fit_table, tests_table
 from gui.document import Document
 from gui.plots import diagnostics as charts
+from gui.plots.chart import Chart
 from gui.plots.view import ChartView
 from gui.tables.view import TableView
-from gui.view import View
+from gui.view import TESTING, View
 from gui.widgets.inputs import Picker, options
 from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label, button, tip
 
-TESTING, GROUPING, BENDING, WEIGHING = (
-    "Testing each feature",
+GROUPING, BENDING, WEIGHING = (
     "Grouping the residuals",
     "Testing for a curve",
     "Measuring each row's influence",
@@ -80,6 +79,10 @@ class DiagnosePage(View):
             self._show_linearity(result)
             self._show_influence(result)
 
+    def forget(self) -> None:
+        super().forget()
+        self._weighed = None
+
     def _clear(self, result: Result | None) -> None:
         for card in self.cards.values():
             card.footer.say(None)
@@ -111,7 +114,8 @@ class DiagnosePage(View):
         if self.memo.is_new("fit", result, evaluation and evaluation.training):
             self.fit.show_table(fit_table(result, evaluation))
             self.cards["fit"].subtitle.setText("training rows")
-        details = self.ask(TESTING, result, lambda: analysis.details(result))
+            self.cards["fit"].footer.say(verdicts.fit_verdict(result))
+        details = self.details_of(result)
         if not self.memo.is_new("tests", result, details, self.waiting_words(TESTING)):
             return
         if details is None or details.tests is None:
@@ -147,8 +151,8 @@ class DiagnosePage(View):
 
         found = self.ask(BENDING, (result, name, label), compute)
         if self.memo.is_new("linearity", result, name, label, found is None, self.waiting_words(BENDING)):
-            self.linearity.draw(charts.linearity_chart(name, found[0], label)) if found else self.linearity.say(
-                self.waiting_words(BENDING)
+            self.linearity.draw(
+                charts.linearity_chart(name, found[0], label) if found else Chart.saying(self.waiting_words(BENDING))
             )
             self.cards["linearity"].footer.say(found and verdicts.linearity_verdict(name, found[1], is_curved))
             self.curve.setVisible(bool(found and found[1] and found[1].p < verdicts.SIGNIFICANT))
@@ -201,4 +205,4 @@ class DiagnosePage(View):
     def _drop_row(self) -> None:
         if (result := self.document.fresh_result) and self._weighed:
             step = DropLines((int(result.dataset.lines[self._table_row(result)]),))
-            self.document.edit(str(step), lambda work: work.with_steps((*work.steps, step)), is_slow=None)
+            self.document.add_step(step)

@@ -46,6 +46,10 @@ class ExplorePage(View):
         cards = [card for card, _ in self.plots.values()]
         self.setLayout(row(self._ranking_card, (grid([cards[:2], cards[2:]]), 1), spacing=GAP))
 
+    def forget(self) -> None:
+        super().forget()
+        self._survey = None
+
     def _tick(self, name: str, is_ticked: bool) -> None:
         self.document.edit(
             f"{'Tick' if is_ticked else 'Untick'} {name}", lambda work: work.with_ticked({name}, is_ticked)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
+from gui import preferences
 from gui.document import Document
 from gui.panels.confusion import ConfusionPanel
 from gui.panels.cutoff import CutoffPanel
@@ -24,6 +25,7 @@ class ModelPage(View):
         split.addWidget(boxed(row((self.loss, 10), (self.cutoff, 21), (self.confusion, 9), spacing=GAP)))
         split.addWidget(self.odds)
         split.setSizes([530, 470])
+        preferences.remember_split(split, "model page")
         self.setLayout(column(split))
 
     def refresh(self) -> None:

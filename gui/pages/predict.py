@@ -1,113 +1,30 @@
 """What the model says about one case, or about a whole file."""
 
-from pathlib import Path
-
 import numpy as np
 
 from engine.analysis import Result
 from engine.base.words import figure, listed, percent
 from engine.evaluation.cases import Chances, Ground, Oracle, case_in_row, ground_of
-from engine.evaluation.thresholds import rate_shift
 from engine.model.encoding import Category
-from engine.output.scorer import Scorer
-from engine.output.scoring import Scored, score_file, write_scored
 from gui import theme
-from gui.dialogs import files
 from gui.document import Document
-from gui.exporting import ROW_FILES
+from gui.panels.scoring import ScoringPanel
 from gui.plots import effects as charts
 from gui.plots import of_result
 from gui.plots.view import ChartView
-from gui.tables.view import TableView
 from gui.view import View
 from gui.widgets.case import CaseEditor
 from gui.widgets.inputs import NumberField, Picker, options
-from gui.widgets.layout import GAP, Card, boxed, column, row
+from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label, Line, button
 
 GROUNDING = "Finding the typical case"
-INVITATION = (
-    "Any table with the model's features, in any order. Every row comes back with its probabilities, "
-    "or the reason it has none."
-)
-
-
-class ScoringPanel(View):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._scored: tuple[Scored, Path, object] | None = None
-        self.account = Label(INVITATION, "muted", wraps=True)
-        self.tables = [TableView("Performance on the scored file"), TableView("Drift of each feature")]
-        self._titles = [Line(role="muted") for _ in self.tables]
-        self._boxes = [
-            boxed(column(title, (table, 1), spacing=0)) for title, table in zip(self._titles, self.tables, strict=True)
-        ]
-        self.choose = button("Choose a file…", self.choose_file)
-        self.save = button("Save the scores…", self._save, "primary")
-        body = column(self.account, (row((self._boxes[0], 3), (self._boxes[1], 2), spacing=20), 1))
-        self.panel = self.card(
-            "Score a file",
-            body,
-            lambda: self.tables[self.tables[1].hasFocus() or self._boxes[0].isHidden()].chosen(),
-            self.choose,
-            self.save,
-        )
-        self.setLayout(column(self.panel))
-
-    def _key(self) -> object:
-        work = self.document.work
-        return self.document.fresh_result, self.document.cutoff, work and work.decision.event_rate
-
-    def choose_file(self) -> None:
-        if (current := self.exporter.current()) and (
-            path := files.ask_open_path(self, "Score a file", with_projects=False)
-        ):
-            key = self._key()
-
-            def done(scored: Scored) -> None:
-                self._scored = scored, path, key
-                self.document.complain(None)
-
-            self.document.jobs.start(
-                "score",
-                f"Scoring {path.name}",
-                lambda: score_file(Scorer.of(*current), path),
-                done,
-                self.document.complain,
-            )
-
-    def _save(self) -> None:
-        if self._scored:
-            scored, source, _ = self._scored
-            self.exporter.save(
-                "Save the scored rows", "scored", ROW_FILES, lambda path, kept: write_scored(scored, path, kept), source
-            )
-
-    def refresh(self) -> None:
-        if self._scored and self._scored[2] != self._key():
-            self._scored = None  # scores from an earlier model or cut-off must not be saved as this one's
-            self.document.announced.emit("The model or its cut-off has changed, so the file must be scored again.")
-        scored = self._scored and self._scored[0]
-        if not self.memo.is_new("scored", scored):
-            return
-        self.save.setVisible(scored is not None)
-        self.account.setText(
-            " ".join([scored.account, *(notice.message for notice in scored.notices[:3])]) if scored else INVITATION
-        )
-        tables = scored.tables() if scored else []
-        for at, (box, title, view) in enumerate(zip(self._boxes, self._titles, self.tables, strict=True)):
-            table = next((table for table in tables if table.title.startswith("Drift") == bool(at)), None)
-            box.setVisible(table is not None)
-            if table:
-                title.setText(table.title if at else table.caption)
-                view.show_table(table)
 
 
 class PredictPage(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._own: dict[str, float | str] = {}
-        self._ground: Ground | None = None
         self.editor, self.scoring = CaseEditor(), ScoringPanel(document)
         self.editor.edited.connect(self._edit)
         self.line = NumberField(
@@ -181,7 +98,7 @@ class PredictPage(View):
         self.line.setFixedWidth(theme.scaled(72))
         ground = self.ask(GROUNDING, result, lambda: ground_of(result.fit.problem)) if result else None
         for card in self._cards:
-            card.dim(result is not None and (document.is_stale or ground is None))
+            card.dim(result is not None and (document.is_stale or ground is None or not document.has_cutoff))
         if result is None:
             self.memo.clear()
             self.editor.show_features((), None, {})
@@ -198,7 +115,7 @@ class PredictPage(View):
             self.feature.offer(options(list(case)))
         if self.memo.is_new("case", result, case, document.cutoff, work.decision, self.feature.value):
             self.editor.show_case(case)
-            shift = rate_shift(work.decision.event_rate, result.event_rate) if result.model.kind == "binary" else 0.0
+            shift = result.shift_to(work.decision.event_rate)
             with np.errstate(all="ignore"):
                 self._show(result, Oracle(result.model, result.spec.level, shift), case, ground)
 

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QWidget
 
+from engine.base.maths import expit, logit
 from engine.base.words import figure, listed, percent
 from engine.evaluation.learning import Plane, Scene, Surface, parameter_names
 from engine.model.encoding import Number
@@ -104,6 +105,10 @@ class TrainingPage(View):
             self._show_rows(scene, state)
             self._show_surface(runs, upto, frame)
 
+    def forget(self) -> None:
+        super().forget()
+        self._surface = None
+
     def _shown(self, trace: Trace, is_live: bool) -> list[Shown]:
         document = self.document
         live, result = document.trainer.live, document.result
@@ -166,6 +171,8 @@ class TrainingPage(View):
 
     def _show_rows(self, scene: Scene, state: State) -> None:
         course, cutoff, work = scene.course, self.document.cutoff, self.document.work
+        if work and (result := self.document.result):  # these views show the probabilities as they were learned
+            cutoff = float(expit(logit(min(cutoff, 1.0)) - result.shift_to(work.decision.event_rate)))
         rows, encoding = course.problem.rows, course.problem.encoding
         across, up = self.pickers["Feature across"], self.pickers["Feature up"]
         if self.memo.is_new("features", encoding.features):

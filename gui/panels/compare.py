@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from engine.evaluation.curves import Curves
+from engine.evaluation.goals import Decision
 from engine.output.comparison import Pin, fit_comparison, is_validated_alike, odds_comparison
 from gui.document import Document
 from gui.plots.chart import Chart
@@ -67,7 +68,9 @@ class ComparePanel(View):
         shown = [*pins, current]
         key = pins, current.evaluation, work.units
         tables = self.ask(COMPARING, key, lambda: (fit_comparison(shown), odds_comparison(shown, dict(work.units))))
-        if tables and self.memo.is_new("tables", key, self.kind.value, work.decision.focus):
+        for card in self._cards:
+            card.dim(tables is None)
+        if tables and self.memo.is_new("tables", key, self.kind.value, work.decision):
             self.fits.show_table(tables[0])
             self.odds.show_table(tables[1])
             hint = (
@@ -76,13 +79,19 @@ class ComparePanel(View):
                 else ""
             )
             self._cards[0].footer.say(hint or " ".join(tables[0].notes))
-            self.plot.draw(self._curves(shown, work.decision.focus))
+            self.plot.draw(self._curves(shown, work.decision))
 
-    def _curves(self, shown: list[Pin], focus: str | None) -> Chart:
+    def _curves(self, shown: list[Pin], decision: Decision) -> Chart:
+        focus = decision.focus
         performance = shown[-1].evaluation.shown
         label = focus if focus in performance.tables and focus else next(iter(performance.tables))
+        rate = decision.event_rate if len(performance.classes) == 2 else None
         curves: list[Named] = [
-            (Curves.of(pin.evaluation.shown.tables[label]), pin.name, "ink" if pin is shown[-1] else at)
+            (
+                Curves.of(pin.evaluation.shown.tables[label].at_event_rate(rate, pin.result.event_rate)),
+                pin.name,
+                "ink" if pin is shown[-1] else at,
+            )
             for at, pin in enumerate(shown)
             if is_validated_alike(pin, shown[-1]) and label in pin.evaluation.shown.tables
         ]

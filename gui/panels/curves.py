@@ -13,7 +13,6 @@ from gui.plots import performance as charts
 from gui.plots.performance import CURVE_KINDS, Named, Ruler
 from gui.plots.view import ChartView
 from gui.view import View
-from gui.widgets.inputs import nudged
 from gui.widgets.layout import Card, grid
 
 CALIBRATING = "Checking the calibration"
@@ -26,7 +25,7 @@ class CurvePanel(View):
         self.plots = {key: ChartView(title, is_interactive) for key, title in titles.items()}
         self.cards: dict[str, Card] = {}
         for key, plot in self.plots.items():
-            plot.nudged.connect(lambda steps: document.move_cutoff(nudged(document.cutoff, steps)))
+            plot.nudged.connect(document.nudge_cutoff)
             self.cards[key] = self.card(titles[key], plot, partial(getattr, plot, "chart"))
         self.setLayout(grid([list(self.cards.values())]))
 

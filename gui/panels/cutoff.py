@@ -11,16 +11,18 @@ from engine.base.words import fixed, percent, quoted
 from engine.evaluation.goals import Goal
 from engine.evaluation.thresholds import Counts
 from engine.output.descriptions import catch_words, choice_words
+from engine.output.figures import calls_table
+from engine.output.table import Table
 from gui import theme
 from gui.dialogs.rows import show_rows_called
-from gui.document import VALIDATING, Document
+from gui.document import CHOOSING, SCORING, VALIDATING, Document
 from gui.glossary import meaning
 from gui.plots import of_result
 from gui.plots.performance import Histogram, Ruler, Sides
 from gui.plots.view import ChartView
 from gui.tables.matrix import Matrix
 from gui.view import View
-from gui.widgets.inputs import NumberField, Option, Picker, ProbabilityBox, nudged, options
+from gui.widgets.inputs import NumberField, Option, Picker, ProbabilityBox, options
 from gui.widgets.layout import boxed, column, row
 from gui.widgets.text import Label, Line, tip
 
@@ -60,7 +62,7 @@ class CutoffPanel(View):
         self.ruler = Ruler(False)
         self.plot.add_handle()
         self.plot.pointed.connect(lambda x, _y, gesture: document.move_cutoff(self.ruler.chance(x), gesture))
-        self.plot.nudged.connect(lambda steps: document.move_cutoff(nudged(document.cutoff, steps)))
+        self.plot.nudged.connect(document.nudge_cutoff)
         self._histogram: Histogram | None = None
         self.value = ProbabilityBox("Cut-off", document.move_cutoff)
         self.value.setToolTip(tip("A row is called the event when its probability is at or above this."))
@@ -91,7 +93,9 @@ class CutoffPanel(View):
         self._side = boxed(column(self.matrix, *figures, None, spacing=2))
         below = row(self.focus, (self.words, 1), self._amount_name, self.amount, self._miss_name, self.miss, self.scale)
         body = column((row((self.plot, 1), self._side, spacing=8), 1), below, spacing=2)
-        self.panel = self.card("Cut-off", body, lambda: self.plot.chart, self.value, self.goal)
+        self.panel = self.card(
+            "Cut-off", body, lambda: self.plot.chart, self.value, self.goal, also=("the counts", self._counts_table)
+        )
         self.setLayout(column(self.panel))
 
     def _choose_goal(self, goal: Goal | None) -> None:
@@ -106,6 +110,19 @@ class CutoffPanel(View):
                 goal = replace(goal, amount=min(amount / 100, 1) if goal.kind in SHARES else amount)
             self._choose_goal(goal if miss is None else replace(goal, miss_cost=miss))
 
+    def _counts_table(self) -> Table | None:
+        result, reading, cutoff = self.document.result, self.document.reading, self.document.cutoff
+        if result is None or reading is None:
+            return None
+        sides = of_result.sides(result, reading.focus)
+        return calls_table(
+            reading.table.at(cutoff), sides.event, sides.other, f"at {cutoff:.4g} · {reading.evaluation.shown.words}"
+        )
+
+    def forget(self) -> None:
+        super().forget()
+        self._histogram = None
+
     def _list_rows(self, down: int, across: int) -> None:
         result, reading = self.document.result, self.document.reading
         if result and reading:
@@ -119,7 +136,9 @@ class CutoffPanel(View):
             self._show_controls(result, work.decision.goal, reading)
         self.value.put(cutoff)
         if result is None or reading is None:
-            trouble = document.demands.error("Scoring the training rows")
+            trouble = document.demands.error(SCORING) or (
+                document.demands.error(CHOOSING) if work.decision.goal else None
+            )
             if result is None or trouble or self._histogram is None:
                 self._histogram = None
                 self._side.hide()
@@ -134,9 +153,8 @@ class CutoffPanel(View):
             self.memo.forget("calls")
             return
         self.panel.dim(document.is_stale)
-        waiting = (" · validating…" if document.is_validating else "") or (
-            " · not validated" if document.demands.error(VALIDATING) else ""
-        )
+        failure = document.demands.error(VALIDATING) if result.spec.validation.scheme != "none" else None
+        waiting = " · validating…" if document.is_validating else f" · not validated. {failure}" if failure else ""
         self.panel.subtitle.setText(reading.evaluation.shown.words + waiting)
         if (
             self.memo.is_new("histogram", reading.table, self.scale.value)

@@ -10,7 +10,7 @@ from engine.base.words import figure
 from engine.model.penalty import trace_path
 from engine.output.descriptions import ending_words, run_words
 from engine.runs import Run, share_a_loss
-from gui.document import Document
+from gui.document import KEY_PRESSES, Document
 from gui.live import FRAME_SECONDS
 from gui.plots.training import Shown, least_loss, loss_chart, penalty_charts
 from gui.plots.view import ChartView, CurveView
@@ -33,7 +33,7 @@ class LossPanel(View):
         self.plot.setObjectName("lossPlot")
         self.path_plot.add_handle()
         self.path_plot.pointed.connect(lambda x, _y, gesture: self._set_strength(10**x, gesture))
-        self.path_plot.nudged.connect(lambda steps: self._set_strength(self._strength() * 1.26**steps, None))
+        self.path_plot.nudged.connect(lambda steps: self._set_strength(self._strength() * 1.26**steps, KEY_PRESSES))
         self._stack = QStackedWidget()
         for each in (self.plot, self.path_plot):
             self._stack.addWidget(each)
@@ -54,7 +54,8 @@ class LossPanel(View):
         self._stack.setCurrentIndex(int(shows_path))
         self.panel.title.setText("Penalty" if shows_path else "Loss")
         live = trainer.live and trainer.live.trace()
-        self.panel.dim(self.document.is_stale and not live and not shows_path)
+        # A drag refits all the while, and the path is the same at every strength.
+        self.panel.dim(self.document.is_stale and not (self.path_plot.is_dragging if shows_path else live))
         if trainer.live:
             self._frames.start()
         if result and shows_path:
@@ -65,9 +66,10 @@ class LossPanel(View):
             self.plot.draw(loss_chart([Shown(live)], least_loss(live, False)))
             self.panel.subtitle.setText(f"step {last.step:,}, loss {figure(last.loss)}")
         elif self.memo.is_new("loss", result, trainer.runs, bool(trainer.live)):
-            self._show_finished(result) if result else self.plot.say(
-                "Preparing the rows…" if trainer.live else "The loss appears here as the model trains."
-            )
+            if result:
+                self._show_finished(result)
+            else:
+                self.plot.say("Preparing the rows…" if trainer.live else "The loss appears here as the model trains.")
             self.panel.subtitle.setText(ending_words(result) if result else "")
 
     def _show_finished(self, result: Result) -> None:
@@ -104,7 +106,7 @@ class LossPanel(View):
         key = result.dataset, replace(result.spec, strength=None)
         path = self.ask(TRACING, key, lambda: result.fit.path or trace_path(result.fit.problem, result.spec))
         strength = self._strength()
-        if self.memo.is_new("path", id(path), strength, self._kind.value, self.waiting_words(TRACING)):
+        if self.memo.is_new("path", key, path is None, strength, self._kind.value, self.waiting_words(TRACING)):
             self.panel.subtitle.setText(f"strength {figure(strength, 3)}")
             if path is None:
                 self.path_plot.say(self.waiting_words(TRACING))

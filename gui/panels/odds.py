@@ -20,7 +20,7 @@ from gui.view import View
 from gui.widgets.inputs import Check, Option, Picker
 from gui.widgets.layout import column, scrolling
 
-TABULATING, CRUDE, TESTING = "Tabulating the odds ratios", "Fitting each feature alone", "Testing each feature"
+TABULATING, CRUDE = "Tabulating the odds ratios", "Fitting each feature alone"
 MOST_PAIRED_CLASSES = 12
 VIEWS = [Option("table", "Table"), Option("paper", "Crude and adjusted"), Option("forest", "Forest plot")]
 
@@ -43,10 +43,9 @@ class OddsPanel(View):
         self.setLayout(column(self.panel))
 
     def _shown(self) -> Table | Chart | None:
-        if self.table.isVisible():
-            is_whole = self.document.inference is not None and self.document.inference.profiles is not None
-            return self.table.chosen() if is_whole else None
-        return self.plot.chart
+        if self.document.inference is None or self.document.inference.profiles is None:
+            return None
+        return self.table.chosen() if self.table.isVisible() else self.plot.chart
 
     def _set_unit(self, name: str, unit: float) -> None:
         self.document.edit(
@@ -79,7 +78,7 @@ class OddsPanel(View):
             self._say(self.waiting_words(CRUDE))
             return
         view = OddsView(dict(work.units), self.every_pair.isChecked() and self.every_pair.isVisible(), crude)
-        key = result, id(inference), work.units, view.every_pair, kind == "paper"
+        key = result, inference.profiles is None, work.units, view.every_pair, kind == "paper"
         table = self.ask(TABULATING, key, lambda: odds_table(result, inference, view))
         self.panel.dim(self.document.is_stale or table is None)
         if table and self.memo.is_new("shown", key, kind):
@@ -99,7 +98,7 @@ class OddsPanel(View):
         self.plot.draw(chart)
 
     def _show_curve(self, result: Result, name: str) -> None:
-        details = self.ask(TESTING, result, lambda: analysis.details(result))
+        details = self.details_of(result)
         self.panel.dim(self.document.is_stale)
         if self.memo.is_new("shown", result, name, details):
             self._draw(of_result.odds_curve(result, name))

@@ -1,7 +1,5 @@
 """The controls that steer a run, and the list of runs so far."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Signal
 
 from engine.base.words import figure
@@ -37,14 +35,20 @@ class RunControls(View):
 
     def _can_go_on(self) -> bool:
         result = self.document.fresh_result
-        return result is not None and result.fit.checkpoint is not None
+        return result is not None and result.fit.position is not None
 
     def _run(self) -> None:
         live = self.document.trainer.live
-        self.document.trainer.pause(not live.is_paused) if live else self.document.train()
+        if live:
+            self.document.trainer.pause(not live.is_paused)
+        else:
+            self.document.train()
 
     def _step(self) -> None:
-        self.document.trainer.step() if self.document.trainer.live else self.document.train(is_paused=True)
+        if self.document.trainer.live:
+            self.document.trainer.step()
+        else:
+            self.document.train(is_paused=True)
 
     def refresh(self) -> None:
         live = self.document.trainer.live
@@ -79,6 +83,10 @@ class RunList(View):
         self.panel = self.card("Runs", self.table, lambda: self.table.chosen(), self.sweep, self.adopt, clear)
         self.table.row_chosen.connect(lambda: self.adopt.setEnabled(self._chosen() is not None))
         self.setLayout(column(self.panel))
+
+    def forget(self) -> None:
+        super().forget()
+        self._hidden = set()
 
     def _runs(self) -> list[Run]:
         work = self.document.work
@@ -118,7 +126,7 @@ class RunList(View):
     def _adopt(self) -> None:
         if run := self._chosen():
             self.document.trainer.adopt(run)
-            self.document.edit(f"Use run {run.number}", lambda work: replace(work, spec=run.result.spec))
+            self.document.edit(f"Use run {run.number}", lambda work: work.with_spec(run.result.spec))
 
     def refresh(self) -> None:
         document, runs = self.document, self._runs()
@@ -155,9 +163,10 @@ class RunList(View):
             ]
 
         names = ["Run", "Settings", "Steps", "Time", "Final loss", "Distance", "Outcome"]
-        self.table.show_table(
-            Table.of("Runs", names, [line(run) for run in reversed(runs)])
-        ) if runs else self.table.say("Runs are listed here.")
+        if runs:
+            self.table.show_table(Table.of("Runs", names, [line(run) for run in reversed(runs)]))
+        else:
+            self.table.say("Runs are listed here.")
         best = next((run for run in runs if run.verdict == "recommended"), None)
         advice = best and f"rate {figure(best.result.spec.training.learning_rate)} (run {best.number}) is recommended"
         self.panel.subtitle.setText(advice or "ticked runs overlay on the plots")

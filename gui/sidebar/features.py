@@ -24,6 +24,16 @@ from gui.widgets.text import Label, button, literal, tip
 MOST_LEVELS_OFFERED = 300
 
 
+def _levels(column: Column, work: Work) -> tuple[dict[str, int], str]:
+    """Those that pass the filters, with their rows, and the reference among them."""
+    counts = zip(column.levels, work.dataset.level_counts_in(column).tolist(), strict=True)
+    levels, chosen = (
+        {level: count for level, count in counts if count},
+        dict(work.spec.references if work.spec else ()).get(column.name),
+    )
+    return levels, chosen if chosen in levels and chosen else next(iter(levels), "")
+
+
 def _use(column: Column, work: Work) -> tuple[str, str]:
     """How the column is used or why it is not, briefly and in full."""
     spec, objection = work.spec, objection_to(column)
@@ -36,9 +46,9 @@ def _use(column: Column, work: Work) -> tuple[str, str]:
     if objection and (spec is None or column.name not in spec.features):
         return objection.brief, f"{column.name} {objection.reason}."
     if column.kind == "category":
-        reference = dict(spec.references if spec else ()).get(column.name) or next(iter(column.levels), "")
+        levels, reference = _levels(column, work)
         return (
-            f"{len(column.levels):,} levels{blanks or f', vs {reference}'}",
+            f"{len(levels):,} levels{blanks or f', vs {reference}'}",
             f"A category, compared with {reference}{blanks}. Click to change.",
         )
     shape = (
@@ -135,18 +145,15 @@ class FeatureList(View):
 
         kinds: tuple[Kind, ...] = ("number", "category")
         for kind in kinds:
-            offer(menu, kind.capitalize(), chosen.kind == kind, partial(self._change_kind, ChangeKind(name, kind)))
+            offer(menu, kind.capitalize(), chosen.kind == kind, partial(self.document.add_step, ChangeKind(name, kind)))
         if spec and name not in spec.roles and chosen.kind == "category":
             menu.addSeparator()
-            levels, current = (
-                menu.addMenu("Reference level"),
-                dict(spec.references).get(name) or next(iter(chosen.levels), ""),
-            )
-            commonest = sorted((-chosen.level_counts).argsort(kind="stable")[:MOST_LEVELS_OFFERED])
-            for level, count in (
-                (chosen.levels[at], chosen.level_counts[at]) for at in commonest if chosen.level_counts[at]
-            ):
-                offer(levels, f"{level}\t{count:,}", level == current, partial(self._set_reference, name, level))
+            submenu, (levels, current) = menu.addMenu("Reference level"), _levels(chosen, work)
+            commonest = set(sorted(levels, key=lambda level: -levels[level])[:MOST_LEVELS_OFFERED])
+            for level in filter(commonest.__contains__, levels):
+                offer(
+                    submenu, f"{level}\t{levels[level]:,}", level == current, partial(self._set_reference, name, level)
+                )
         elif spec and name in spec.features and chosen.kind == "number":
             menu.addSeparator()
             for text, is_spline, is_log in (
@@ -167,9 +174,6 @@ class FeatureList(View):
                 )
         place = self.tree.visualItemRect(item)
         menu.popup(self.tree.viewport().mapToGlobal(QPoint(place.center().x(), place.bottom())))
-
-    def _change_kind(self, change: ChangeKind) -> None:
-        self.document.edit(str(change), lambda work: work.with_kind(change), is_slow=None)
 
     def _set_reference(self, name: str, level: str) -> None:
         self.document.edit_spec("Change the reference level", lambda spec: spec.with_reference(name, level))

@@ -8,7 +8,7 @@ from engine.model.spec import Spec
 from engine.work import Work
 from gui.dialogs.terms import InteractionDialog, OrderDialog, likely_order
 from gui.document import Document
-from gui.sidebar.settings import Settings
+from gui.sidebar.settings import Settings, descends
 from gui.view import View
 from gui.widgets.inputs import Check, Option, Picker, options
 from gui.widgets.layout import boxed, column, emptied, row
@@ -17,10 +17,6 @@ from gui.widgets.text import Label, Line, allow, button
 METHODS = {"auto": "Automatic", "ml": "Maximum likelihood", "firth": "Firth"}
 INTERVALS = {None: "Automatic", "wald": "Wald", "profile": "Profile"}
 LEVELS = {0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%", 0.999: "99.9%"}
-
-
-def _descends(spec: Spec) -> bool:
-    return spec.training.descends
 
 
 class MoreOptions(View):
@@ -34,14 +30,14 @@ class MoreOptions(View):
         self.add_interaction = button("Add an interaction…", self._ask_interaction, "link")
         self._interactions = column(spacing=0)
         parts = [
-            settings.choice("Loss", "training.loss", {"log": "Log loss", "squared": "Squared error"}, when=_descends),
+            settings.choice("Loss", "training.loss", {"log": "Log loss", "squared": "Squared error"}, when=descends),
             settings.number(
                 "Batch size",
                 "training.batch_size",
                 (1, 10**9),
                 "all rows",
                 "Rows in each step. 1 is row by row.",
-                _descends,
+                descends,
             ),
             settings.switch(
                 "Shuffle the rows each epoch", "training.shuffle", when=lambda spec: spec.training.batch_size
@@ -50,7 +46,7 @@ class MoreOptions(View):
                 "Standardise the features",
                 "training.standardize",
                 "Estimates are in the file's units either way.",
-                _descends,
+                descends,
             ),
             settings.choice(
                 "Method",

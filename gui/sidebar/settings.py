@@ -18,6 +18,10 @@ from gui.widgets.text import Label, tip
 Test = Callable[[Spec], object]
 
 
+def descends(spec: Spec) -> bool:
+    return spec.training.descends
+
+
 def changed(spec: Spec, field: str, value: Any) -> Spec:
     """`field` may reach inside, as `training.epochs` does. Settings that no longer apply go back to their defaults."""
     outer, _, inner = field.partition(".")

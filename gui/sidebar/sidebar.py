@@ -10,7 +10,7 @@ from engine.work import Work
 from gui.document import Document
 from gui.sidebar.features import FeatureList
 from gui.sidebar.more import MoreOptions
-from gui.sidebar.settings import Settings
+from gui.sidebar.settings import Settings, descends
 from gui.sidebar.validation import ValidationChoice
 from gui.view import View
 from gui.widgets.inputs import Option, Picker, options
@@ -46,10 +46,10 @@ class Sidebar(View):
                 "training.learning_rate",
                 empty="automatic",
                 about="The step size on the mean loss.",
-                when=self._descends,
+                when=descends,
             ),
             settings.number(
-                "Epochs", "training.epochs", (1, 10**9), "until converged", "Passes over the rows.", self._descends
+                "Epochs", "training.epochs", (1, 10**9), "until converged", "Passes over the rows.", descends
             ),
             self._summed,
             spacing=4,
@@ -68,10 +68,6 @@ class Sidebar(View):
         buttons.setContentsMargins(14, 0, 14, 12)
         self.setLayout(column((self._area, 1), buttons))
         self.start_afresh()
-
-    @staticmethod
-    def _descends(spec: Spec) -> bool:
-        return spec.training.descends
 
     def start_afresh(self) -> None:
         self._show_more(False)
@@ -98,7 +94,7 @@ class Sidebar(View):
         document, work = self.document, self.document.work
         assert work is not None
         self.stop.setEnabled(document.trainer.live is not None)
-        if not document.jobs.is_running("edit"):
+        if not document.history.is_busy:
             if self.memo.is_new("columns", work.dataset):
                 self.target.offer(options(list(work.dataset.by_name)), -1)
             if self.target.value != (work.spec and work.spec.target):
@@ -146,9 +142,8 @@ class Sidebar(View):
             return
         training, result = work.spec.training, self.document.fresh_result
         rate = training.learning_rate or (result and result.fit.trace.course.learning_rate)
-        rows = min(
-            training.batch_size or work.dataset.kept_rows, result.rows.total if result else work.dataset.kept_rows
-        )
+        rows = result.rows.total if result else work.dataset.kept_rows
+        rows = min(training.batch_size or rows, rows)
         if rate and training.optimizer != "adam":
             self._summed.say(
                 f"Rate {figure(rate)} on the mean loss equals {figure(rate / rows)} on the gradient summed "

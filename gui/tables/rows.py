@@ -27,7 +27,7 @@ class RowsModel(QAbstractTableModel):
         self.dataset: Dataset | None = None
         self.order: Ints | None = None
 
-    def put(self, dataset: Dataset, order: Ints | None) -> None:
+    def put(self, dataset: Dataset | None, order: Ints | None) -> None:
         self.beginResetModel()
         self.dataset, self.order = dataset, order
         self.endResetModel()

@@ -1,5 +1,6 @@
 import shutil
 
+from engine.output.project import load_scorer
 from gui import preferences
 from gui.dialogs.files import Button
 
@@ -57,3 +58,46 @@ def test_choices_are_offered_back_after_a_crash_from_a_file_with_no_rows(fitted)
     assert fitted.odds() == before
     assert fitted.document.has_unsaved_work
     assert not (folder / "recovery-crashed.json").exists()
+
+
+def test_a_goal_is_met_in_the_saved_model_even_if_no_page_has_shown_it(fitted):
+    fitted.pick(fitted.page("Model").cutoff.goal, "Catch at least 90%")
+    fitted.page("Data")
+    fitted.tick("dose")
+    fitted.command("Save project", path := fitted.folder / "goal.logitlab")
+    fitted.page("Model")
+    assert load_scorer(path).recipe.cutoff == fitted.document.cutoff < 0.4
+
+
+def test_a_value_still_being_typed_is_saved(fitted):
+    fitted.focus()
+    fitted.type(fitted.named("cutoffValue"), "0.2", enters=False)
+    fitted.next_path = fitted.folder / "typed.logitlab"
+    fitted.keys("Ctrl+S")
+    assert load_scorer(fitted.next_path).recipe.cutoff == 0.2
+
+
+def test_training_after_a_save_is_unsaved_work(fitted):
+    fitted.pick(fitted.option("training.optimizer"), "Adam")
+    fitted.command("Save project", fitted.folder / "untrained.logitlab")
+    assert not fitted.document.has_unsaved_work
+    fitted.click(fitted.named("trainButton"))
+    assert fitted.document.has_unsaved_work
+
+
+def test_a_source_that_has_changed_is_not_slipped_in_by_reading_it_again(fitted, clinic):
+    clinic.write_text("".join(clinic.read_text().splitlines(keepends=True)[:100]))
+    fitted.keys("Ctrl+I")
+    fitted.click(fitted.dialog().confirm)
+    assert "has changed since it was opened" in fitted.banners()
+    assert fitted.document.fresh_result.rows.total == 600
+
+
+def test_a_misread_file_is_opened_with_other_options_only_after_asking(fitted):
+    (path := fitted.folder / "inches.csv").write_text('size,fits,n\n"5 pipe,Yes,1\n6 pipe,No,2\n7 pipe,No,3\n')
+    fitted.open(path)
+    fitted.click("Import options…")
+    fitted.click(fitted.dialog().switches["quotes"])
+    fitted.click(fitted.dialog().confirm)
+    assert len(fitted.questions) == 2
+    assert fitted.document.work.table.rows == 3

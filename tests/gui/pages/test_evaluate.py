@@ -97,3 +97,10 @@ def test_more_classes_get_figures_for_each(fitted):
     fitted.tab(page.tabs, 4)
     rows = page.panels["Classes"].table.table.rows
     assert {row.key: row.cells[1].value for row in rows[:3]} == tables.clinic().grade.value_counts().to_dict()
+
+
+def test_the_real_event_rate_follows_a_change_of_event(fitted):
+    page = fitted.page("Evaluate")
+    fitted.type(page.event_rate, "2")
+    fitted.pick(fitted.sidebar.classes, "No")
+    assert page.event_rate.value == 98
