@@ -7,6 +7,7 @@ import logging.handlers
 import os
 import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -95,14 +96,19 @@ def finish_starting(window: "Window", path: str | None) -> None:
     window.repaint()
     _ = window.workspace
     gc.freeze()
-    if window.session.offer_recovery(Path(path) if path else None):
-        return
-    if path:
+    if not window.session.offer_recovery(Path(path) if path else None) and path:
         window.choose(Path(path))
-    else:
-        window.document.jobs.start(
-            "load", "Starting", lambda: __import__("pandas"), lambda _: gc.freeze(), lambda _: None
-        )
+    window.document.jobs.start("load", "Starting", _load_ahead, lambda _: gc.freeze(), lambda _: None)
+
+
+def _load_ahead() -> None:
+    """Each of these would otherwise stall the window when it is first needed."""
+    from engine.base.progress import report
+    from gui.pages import PAGES
+
+    for name in ("pandas", "scipy.sparse", "scipy.special", *(f"gui.pages.{page.lower()}" for page in PAGES)):
+        report()
+        import_module(name)
 
 
 def _report_errors_in(window: "Window") -> None:

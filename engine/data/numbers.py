@@ -84,21 +84,34 @@ def plain_numbers(cells: Arrow, mark: str | None) -> Floats | None:
 
     With no `mark` settled, only whole numbers pass.
     """
-    offsets = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset : cells.offset + len(cells) + 1]
-    characters = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+    offsets, characters = _buffers(cells)
     if mark != "." and np.any(characters[offsets[0] : offsets[-1]] == ord(".")):
         return None
     try:
         values = floats_of(pc.replace_substring(cells, ",", ".") if mark == "," else cells)
     except pa.ArrowInvalid:
         return None
-    if len(characters) > 1:
-        # Only a value of 1 or more that starts with 0, or a zero or huge value, can be a code.
-        starts_with_zero = characters.take(offsets[:-1], mode="clip") == ord("0")
-        suspect = starts_with_zero & ((values >= 1) | (values == 0) & (np.diff(offsets) > 1)) | (values >= 1e19)
-        if suspect.any() and matches(pc.unique(cells.filter(pa.array(suspect))), CODE).any():
+    # A code has a digit after a leading zero, or is too long for a number.
+    starts = offsets[:-1][first_bytes(cells) == ord("0")]
+    has_zeros = len(starts) and np.any(characters.take(starts + 1, mode="clip") - np.uint8(ord("0")) < 10)
+    if has_zeros or np.fmax.reduce(values, initial=0) >= 1e19:
+        suspect = (first_bytes(cells) == ord("0")) & (np.diff(offsets) > 1) | (values >= 1e19)
+        if matches(pc.unique(cells.filter(pa.array(suspect))), CODE).any():
             return None
     return values
+
+
+def _buffers(cells: Arrow) -> tuple[Ints, np.ndarray]:
+    """Where each cell of a string array starts and ends, and all their bytes."""
+    offsets = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset : cells.offset + len(cells) + 1]
+    return offsets, np.frombuffer(cells.buffers()[2] or b"\0", np.uint8)
+
+
+def first_bytes(cells: Arrow) -> np.ndarray:
+    """Zero for an empty cell."""
+    offsets, characters = _buffers(cells)
+    first: np.ndarray = characters.take(offsets[:-1], mode="clip") * (offsets[1:] > offsets[:-1])
+    return first
 
 
 def floats_of(cells: Arrow) -> Floats:

@@ -72,6 +72,7 @@ def _read(source: Source, options: ReadOptions, most_rows: int | None, keeps_cel
 
     report(Progress(f"Reading {source.name}", 0.9))
     columns = _columns(readers, habits, len(scan.lines))
+    pa.default_memory_pool().release_unused()
     if grid.names is None and not (options.keep_footer or scan.footer or most_rows) and ends_in_sums(columns):
         scan.footer = [Record(int(scan.lines[-1]), [column.cell(-1) for column in columns])]
         columns = [replace(column, values=column.values[:-1]) for column in columns]

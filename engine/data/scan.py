@@ -16,7 +16,7 @@ from engine.data.footer import FOOTER_ROWS, footer_length
 from engine.data.grid import Batch, Grid, Record
 from engine.data.layout import Layout
 from engine.data.marks import PADDING
-from engine.data.numbers import mask_of
+from engine.data.numbers import first_bytes, mask_of
 
 
 @dataclass
@@ -111,7 +111,11 @@ def _unwanted_rows(batch: Batch, grid: Grid, layout: Layout, scan: Scan) -> Mask
 def _rows_reading(batch: Batch, wanted: Sequence[str]) -> Mask:
     same = np.ones(len(batch.lines), bool)
     for cells, text in zip(batch.columns, wanted, strict=True):
-        same &= mask_of(pc.equal(pc.utf8_trim(cells, PADDING), text))
+        # Most batches are ruled out by each cell's first byte, which is far cheaper than trimming them.
+        first = first_bytes(cells)
+        same &= (first <= ord(" ")) | (first > 127) | (first == (text or " ").encode()[0])
+        if same.any():
+            same[same] = mask_of(pc.equal(pc.utf8_trim(cells.filter(pa.array(same)), PADDING), text))
         if not same.any():
             break
     return same

@@ -1,8 +1,9 @@
 """How well the model does on unseen rows, and where the cut-off should go."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.base.words import percent
 from engine.output.figures import classes_table, metrics_table
@@ -16,8 +17,6 @@ from gui.view import View
 from gui.widgets.inputs import NumberField
 from gui.widgets.layout import GAP, boxed, column, row, tabs
 from gui.widgets.text import Label, tip
-
-CLASSES_TAB = 4
 
 
 class ClassesPanel(View):
@@ -36,6 +35,21 @@ class ClassesPanel(View):
             self.panel.footer.say(table.caption[0].upper() + table.caption[1:])
 
 
+def _calibration_and_decision(document: Document) -> QWidget:
+    return boxed(row((CalibrationPanel(document), 1), (CutoffCurves(document, "decision"), 1), spacing=GAP))
+
+
+TABS: dict[str, Callable[[Document], QWidget]] = {
+    "ROC, precision": lambda document: RankingCurves(document, "roc", "precision"),
+    "Gains, lift": lambda document: RankingCurves(document, "gains", "lift"),
+    "Metrics, cost": lambda document: CutoffCurves(document, "metrics", "cost"),
+    "Calibration, decision": _calibration_and_decision,
+    "Classes": ClassesPanel,
+    "Compare models": ComparePanel,
+}
+CLASSES_TAB = list(TABS).index("Classes")
+
+
 class EvaluatePage(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -49,26 +63,23 @@ class EvaluatePage(View):
         self._metrics_card = self.card(
             "Figures", column((self.metrics, 1), self._rate_row), lambda: self.metrics.chosen()
         )
-        self.compare = ComparePanel(document)
-        self.panels = {
-            "ROC, precision": RankingCurves(document, "roc", "precision"),
-            "Gains, lift": RankingCurves(document, "gains", "lift"),
-            "Metrics, cost": CutoffCurves(document, "metrics", "cost"),
-            "Calibration, decision": boxed(
-                row((CalibrationPanel(document), 1), (CutoffCurves(document, "decision"), 1), spacing=GAP)
-            ),
-            "Classes": ClassesPanel(document),
-            "Compare models": self.compare,
-        }
-        self.tabs, stack = tabs("Views of performance", list(self.panels)), QStackedWidget()
-        for panel in self.panels.values():
-            stack.addWidget(panel)
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.tabs.currentChanged.connect(self.refresh_if_visible)
-        left = column((self.cutoff, 6), (stack, 5), spacing=GAP)
+        self.panels: dict[str, QWidget] = {}
+        self.tabs, self._stack = tabs("Views of performance", list(TABS)), QStackedWidget()
+        self.tabs.currentChanged.connect(self._show_tab)
+        self._show_tab(0)
+        left = column((self.cutoff, 6), (self._stack, 5), spacing=GAP)
         self.setLayout(
             column(row(self.tabs, None), (row((left, 12), (self._metrics_card, 8), spacing=GAP), 1), spacing=6)
         )
+
+    def _show_tab(self, at: int) -> None:
+        """Each is built when first wanted: all their plots at once would stall the window."""
+        name = list(TABS)[at]
+        if name not in self.panels:
+            self.panels[name] = TABS[name](self.document)
+            self._stack.addWidget(self.panels[name])
+        self._stack.setCurrentWidget(self.panels[name])
+        self.refresh_if_visible()
 
     def _set_event_rate(self, rate: float | None) -> None:
         self.document.edit_decision(

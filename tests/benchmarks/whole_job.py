@@ -26,11 +26,14 @@ def ours(path, *options):
 
 def run(folder):
     path = mixed_csv(folder, 1_000_000)
-    reading, bare = best_time(lambda: read_table(path), 3)[0], best_time(lambda: pd.read_csv(path), 3)[0]
+    reading, bare = (
+        best_time(lambda: read_table(path, with_digest=False), 5)[0],
+        best_time(lambda: pd.read_csv(path), 5)[0],
+    )
     row(
         f"Reading and typing {path.stat().st_size / 1e6:.0f} MB",
         f"{reading / bare:.2f}× the time",
-        f"{reading:.2f} s against pandas.read_csv {bare:.2f} s",
+        f"{reading:.2f} s against pandas {pd.__version__} read_csv {bare:.2f} s",
     )
 
     seconds, peak, output = min(ours(path, "--validation", "none") for _ in range(3))

@@ -10,7 +10,7 @@ os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp()
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from gui.app import finish_starting, start_application
@@ -80,6 +80,7 @@ def run(folder):
 
     path, application = mixed_csv(folder, 3_000_000), QApplication(["bench"])
     start_application()
+    qInstallMessageHandler(lambda *_: None)  # the offscreen platform remarks on every resize
     user = User(folder, pytest.MonkeyPatch())
     finish_starting(user.window, None)
     user.settle()

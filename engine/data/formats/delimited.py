@@ -26,6 +26,7 @@ from engine.data.options import ReadOptions
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 HEAD_BYTES = 1 << 22
+SEARCHED_BYTES = 1 << 18
 SNIFFED_LINES = 60
 SNIFFED_CHARACTERS = 60_000
 LINE_BREAK = r"\r\n|\r|\n"
@@ -43,12 +44,12 @@ WELL_QUOTED = r"""(?x)(?:
 ){{1,5000}}"""
 
 
-def delimited_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
+def delimited_grid(name: str, content: memoryview, options: ReadOptions) -> Grid:
     content, encoding = as_utf8(name, content, options.encoding)
-    start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
+    start = len(codecs.BOM_UTF8) if bytes(content[:3]) == codecs.BOM_UTF8 else 0
     if options.separator == " ":
         content, start = _single_spaced(content, start), 0
-    head = content[start : start + HEAD_BYTES].decode(errors="ignore")
+    head = str(content[start : start + HEAD_BYTES], errors="ignore")
     _check_is_table(name, head)
     lines = list(islice(io.StringIO(head, newline=""), 10 * HEAD_RECORDS))
     if len(content) - start > HEAD_BYTES and len(lines) == 1:
@@ -83,12 +84,12 @@ def _check_is_table(name: str, head: str) -> None:
             raise InputError(f"{name} holds {kind}, not a table that Logit Lab can read. Save it as CSV or Excel.")
 
 
-def _single_spaced(content: bytearray, start: int) -> bytearray:
+def _single_spaced(content: memoryview, start: int) -> memoryview:
     """Columns lined up with spaces have any number of them between cells."""
     text = pa.array([bytes(memoryview(content)[start:])], pa.large_binary())
     for pattern, replacement in (("  +", " "), (r"\A | \z", ""), (r" ?([\r\n]) ?", r"\1")):
         text = pc.replace_substring_regex(text, pattern, replacement)
-    return bytearray(text[0].as_buffer())
+    return memoryview(text[0].as_py())
 
 
 def _sniff(lines: list[str]) -> str:
@@ -105,7 +106,7 @@ def _sniff(lines: list[str]) -> str:
 @dataclass
 class _Text:
     name: str
-    content: bytearray
+    content: memoryview
     start: int
     separator: str
     quotes: bool
@@ -121,7 +122,7 @@ class _Text:
             end = match.end()
             report()
         if end < len(text):
-            breaks = [self.content.count(mark, 0, self.start + end) for mark in (b"\n", b"\r", b"\r\n")]
+            breaks = [bytes(self.content[: self.start + end]).count(mark) for mark in (b"\n", b"\r", b"\r\n")]
             raise InputError(
                 f'On line {breaks[0] + breaks[1] - breaks[2] + 1:,} of {self.name}, a quote (") opens and is not '
                 "closed, so the rows after it would be lost. Close the quote, or turn quotes off in the import options."
@@ -149,7 +150,10 @@ class _Text:
             irregular[row.number - 1] = row.text
             return "skip"
 
-        has_quotes = self.quotes and self.content.find(b'"', offset) >= 0
+        has_quotes = self.quotes and any(
+            b'"' in bytes(self.content[at : at + SEARCHED_BYTES])
+            for at in range(offset, len(self.content), SEARCHED_BYTES)
+        )
         block = max(HEAD_BYTES, fields << 13)
         names = [str(at) for at in range(fields)]
         position = blocks = 0

@@ -16,7 +16,7 @@ SAMPLE_BYTES = 1 << 16
 PIECE = 1 << 22
 
 
-def as_utf8(name: str, content: bytearray, encoding: str | None) -> tuple[bytearray, str]:
+def as_utf8(name: str, content: memoryview, encoding: str | None) -> tuple[memoryview, str]:
     """The content as UTF-8, and the encoding that it was read in."""
     first = _first_wide_byte(content)
     encoding = encoding or _detect(name, content, first or 0)
@@ -32,18 +32,18 @@ def as_utf8(name: str, content: bytearray, encoding: str | None) -> tuple[bytear
     for start in range(0, len(content), PIECE):
         report()
         try:
-            text = decoder.decode(content[start : start + PIECE], start + PIECE >= len(content))
+            text = decoder.decode(bytes(content[start : start + PIECE]), start + PIECE >= len(content))
         except UnicodeError as error:
-            line = content.count(b"\n", 0, start + getattr(error, "start", 0)) + 1
+            line = bytes(content[: start + getattr(error, "start", 0)]).count(b"\n") + 1
             raise InputError(
                 f"Line {line:,} of {name} is not {encoding} text. Choose another encoding in the import options."
             ) from None
         if encoding != "utf-8":
             converted += text.encode()
-    return (content if encoding == "utf-8" else converted), encoding
+    return (content if encoding == "utf-8" else memoryview(converted)), encoding
 
 
-def _first_wide_byte(content: bytearray) -> int | None:
+def _first_wide_byte(content: memoryview) -> int | None:
     for start in range(0, len(content), PIECE):
         piece = np.frombuffer(memoryview(content)[start : start + PIECE], np.uint8)
         if piece.max() > 127:
@@ -51,7 +51,7 @@ def _first_wide_byte(content: bytearray) -> int | None:
     return None
 
 
-def _detect(name: str, content: bytearray, first: int) -> str:
+def _detect(name: str, content: memoryview, first: int) -> str:
     # The sample starts where the encoding first matters, and ends between characters.
     start = max(first - 1024, 0) // 2 * 2
     line_end = re.compile(b"[\r\n]").search(content, first + SAMPLE_BYTES)

@@ -20,7 +20,7 @@ from engine.data.options import ReadOptions
 EXACT_INTEGERS = 2**53
 
 
-def parquet_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
+def parquet_grid(name: str, content: memoryview, options: ReadOptions) -> Grid:
     import pyarrow.parquet
 
     try:
@@ -36,11 +36,11 @@ def parquet_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
     return _table_grid(name, table, options)
 
 
-def labelled_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
+def labelled_grid(name: str, content: memoryview, options: ReadOptions) -> Grid:
     """An SPSS or Stata file, with value labels for its codes and its missing codes left blank."""
     import pyreadstat
 
-    is_spss = content.startswith(b"$FL")
+    is_spss = bytes(content[:3]) == b"$FL"
     read = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     try:
         frame, meta = read(io.BytesIO(content), user_missing=True, encoding=options.encoding)

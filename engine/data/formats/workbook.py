@@ -18,7 +18,7 @@ from engine.data.options import ReadOptions
 BATCH_CELLS = 100_000
 
 
-def workbook_grid(name: str, content: bytearray, options: ReadOptions) -> Grid:
+def workbook_grid(name: str, content: memoryview, options: ReadOptions) -> Grid:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

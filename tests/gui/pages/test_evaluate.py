@@ -82,13 +82,14 @@ def test_a_column_that_makes_the_folds_is_no_feature_until_it_is_freed(fitted):
 def test_pinned_models_are_compared_only_on_the_same_rows(fitted):
     page = fitted.page("Evaluate")
     fitted.tab(page.tabs, 5)
-    fitted.click(page.compare.pin)
+    compare = page.panels["Compare models"]
+    fitted.click(compare.pin)
     fitted.tick("dose")
     gain = 2 * (tables.oracle("age + dose + ward").llf - tables.oracle("age + ward").llf)
-    assert f"χ² = {gain:.2f} on 1 df" in " ".join(page.compare.fits.table.notes)
-    assert [mark.name for mark in page.compare.plot.chart.marks if mark.name] == ["Model A", "Current"]
+    assert f"χ² = {gain:.2f} on 1 df" in " ".join(compare.fits.table.notes)
+    assert [mark.name for mark in compare.plot.chart.marks if mark.name] == ["Model A", "Current"]
     fitted.tick("weight")
-    assert "other rows" in " ".join(page.compare.fits.table.notes)
+    assert "other rows" in " ".join(compare.fits.table.notes)
 
 
 def test_more_classes_get_figures_for_each(fitted):
