@@ -32,3 +32,4 @@ stress: setup
 
 bundle: setup
 	$(BIN)/python -m resources.bundle.build
+	$(BIN)/python -m pytest tests/packaging/check_bundle.py

@@ -1,9 +1,10 @@
 """The manual, shown from the same pages as docs/."""
 
 import re
+from itertools import product
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextDocument, QTextTable
+from PySide6.QtGui import QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from gui import theme
@@ -64,8 +65,24 @@ class Manual(QDialog):
         )
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                style = frame.format()
-                style.setCellPadding(5)
-                style.setBorderBrush(theme.current().colour("border"))
-                style.setBottomMargin(10)
-                frame.setFormat(style)
+                _rule(frame)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
+
+
+def _rule(table: QTextTable) -> None:
+    """A thin line under each row, and no other."""
+    style = table.format()
+    style.setBorder(0)
+    style.setBorderCollapse(True)
+    style.setCellPadding(5)
+    style.setCellSpacing(0)
+    style.setTopMargin(6)
+    style.setBottomMargin(12)
+    table.setFormat(style)
+    for down, across in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(down, across)
+        look = cell.format().toTableCellFormat()
+        look.setBottomBorder(1)
+        look.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        look.setBottomBorderBrush(theme.current().colour("border" if down else "faint"))
+        cell.setFormat(look)

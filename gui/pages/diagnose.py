@@ -94,7 +94,7 @@ class DiagnosePage(View):
         self.drop.hide()
         self.curve.hide()
         written = "\n\n".join(equations(result.model)) if result else ""
-        self.equation.setPlainText(re.sub(r" ([=+−] −?[\d.,]+(?:e[−+]\d+)? (?=[×+−]))", r"\n   \1", written))
+        self.equation.setPlainText(re.sub(r" ([=+−] −?[\d.,]+(?:e[−+]\d+)?)(?= [×+−])", r"\n   \1", written))
         classes = result.rows.classes if result else ()
         self.label.offer(options([result.event] if result and len(classes) == 2 else classes))
         self.label.setVisible(len(classes) > 2)

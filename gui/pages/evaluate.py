@@ -24,7 +24,7 @@ class ClassesPanel(View):
         super().__init__(document)
         self.table = TableView("Figures for each class")
         self.panel = self.card("By class", self.table, lambda: self.table.chosen())
-        self.setLayout(row((ConfusionPanel(document), 2), (self.panel, 3), spacing=GAP))
+        self.setLayout(row((ConfusionPanel(document), 7), (self.panel, 8), spacing=GAP))
 
     def refresh(self) -> None:
         evaluation = self.document.evaluation
@@ -95,6 +95,7 @@ class EvaluatePage(View):
             part.setVisible(self.tabs.currentIndex() < CLASSES_TAB)
         if self.memo.is_new("controls", result, work.decision.event_rate):
             self.tabs.setTabVisible(CLASSES_TAB, classes > 2)
+            self.tabs.updateGeometry()  # Qt forgets to, and would hide the last tab behind scroll arrows
             self._rate_row.setVisible(classes == 2)
             self.event_rate.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 20)
             self.event_rate.setPlaceholderText(f"as sampled: {percent(result.event_rate)}" if result else "as sampled")

@@ -79,7 +79,7 @@ class CutoffPanel(View):
         self._amount_name, self._miss_name = Label(role="muted"), Label("Miss", "muted")
         self.matrix = Matrix("Calls at the cut-off")
         self.matrix.cell_chosen.connect(self._list_rows)
-        self.words = Line(role="muted")
+        self.words = Line(role="muted", repeats=True)
         self.figures = {
             name: (Line(name, "muted"), Label(role="muted" if name == "always" else "figure"))
             for name in FIGURES
@@ -174,7 +174,11 @@ class CutoffPanel(View):
                 if reading.band
                 else ""
             )
-            self.panel.footer.say(choice_words(result, reading, work.decision) + band)
+            words = catch_words(counts, sides.target, sides.event)
+            # The two fields for costs leave the sentence no room on their line.
+            beside, below = (words, "") if self.miss.isHidden() else ("", f"{words} ")
+            self.words.setText(beside)
+            self.panel.footer.say(below + choice_words(result, reading, work.decision) + band)
 
     def _show_controls(self, result: Result | None, goal: Goal | None, reading: Reading | None) -> None:
         self._side.setFixedWidth(theme.scaled(190))
@@ -204,7 +208,6 @@ class CutoffPanel(View):
             table, (sides.event, sides.other), (sides.other, sides.event), (sides.event_colour, sides.other_colour)
         )
         self.matrix.setFixedHeight(self.matrix.horizontalHeader().sizeHint().height() + theme.scaled(66))
-        self.words.setText(catch_words(counts, sides.target, sides.event))
         figures = counts.figures()
         for name, (title, value) in self.figures.items():
             value.setText(fixed(reading.summary.auc) or "–" if name == "AUC" else percent(figures[FIGURES[name]]))

@@ -125,6 +125,10 @@ class Text:
     y: float
     colour: Colour = "muted"
     anchor: tuple[float, float] = (0.0, 0.5)
+    lead: str = ""
+    """Words that go before the text where there is room."""
+    stop: float | None = None
+    """An x that the text keeps clear of."""
 
 
 Mark = Line | Segments | Points | Bars | Band | Shading | Text

@@ -21,6 +21,7 @@ STROKES = {"solid": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dott
 CENTRED = Qt.AlignmentFlag.AlignCenter
 FAR_OUTSIDE = 5_000
 MOST_LEGEND_ENTRIES = 12
+MOST_ENTRIES_INSIDE = 6
 LEGEND_LETTERS = 44
 
 
@@ -42,7 +43,7 @@ class Frame:
         widest = min(max((metrics.horizontalAdvance(text) for _, text in down), default=0), area.width() * 0.4)
         # Rounded up, so that the box keeps still while a live chart's labels change.
         left = line * bool(chart.y.label) + 8 + np.ceil(widest / 8) * 8
-        names = [shortened(mark.name, LEGEND_LETTERS) for mark in _named(chart)] if chart.legend == "outside" else []
+        names = [shortened(mark.name, LEGEND_LETTERS) for mark in _named(chart)] if _has_legend_outside(chart) else []
         right = min(max(map(metrics.horizontalAdvance, names)) + 34, area.width() * 0.36) if names else 8
         box = area.adjusted(left, line / 2, -right, -below)
         across = [tick for tick in ticks_of(chart.x, int(box.width() / (2.7 * line))) if tick[0] <= chart.x.last_tick]
@@ -121,10 +122,15 @@ def _named(chart: Chart) -> list[Line | Points | Bars]:
     return [mark for mark in chart.marks if isinstance(mark, Line | Points | Bars) and mark.name]
 
 
+def _has_legend_outside(chart: Chart) -> bool:
+    """A long legend would hide the data."""
+    return chart.legend == "outside" or len(_named(chart)) > MOST_ENTRIES_INSIDE
+
+
 def _paint_legend(painter: QPainter, frame: Frame, theme: Theme) -> None:
     metrics, box = QFontMetricsF(painter.font()), frame.box
     line = metrics.height() * 0.92
-    named, is_outside = _named(frame.chart), frame.chart.legend == "outside"
+    named, is_outside = _named(frame.chart), _has_legend_outside(frame.chart)
     room = min(
         max(int((frame.area.height() - line if is_outside else box.height() * 0.8) / line), 1), MOST_LEGEND_ENTRIES
     )
@@ -252,7 +258,10 @@ def _shading(mark: Shading, painter: QPainter, frame: Frame, theme: Theme) -> No
 @_paint.register
 def _text(mark: Text, painter: QPainter, frame: Frame, theme: Theme) -> None:
     metrics = QFontMetricsF(painter.font())
-    text = metrics.elidedText(mark.text, Qt.TextElideMode.ElideMiddle, frame.box.width() * 0.7)
+    room = frame.box.width() * 0.7 if mark.stop is None else abs(float(frame.x(mark.stop) - frame.x(mark.x))) - 12
+    text = mark.lead + mark.text
+    if metrics.horizontalAdvance(text) > room:
+        text = metrics.elidedText(mark.text, Qt.TextElideMode.ElideMiddle, room)
     width, height = metrics.horizontalAdvance(text) + 4, metrics.height()
     corner = float(frame.x(mark.x)) - mark.anchor[0] * width, float(frame.y(mark.y)) - mark.anchor[1] * height
     painter.setPen(theme.colour(mark.colour))

@@ -107,14 +107,14 @@ class Histogram:
             marks.append(Bars(left, np.minimum(right, at), 0, heights, colour, opacity=0.38 if is_event else 1))
             marks.append(Bars(np.maximum(left, at), right, 0, heights, colour, opacity=1 if is_event else 0.38))
         # The names keep to the side that the line is not on.
-        is_right = at < 0.62 * self.ruler.low + 0.38 * self.ruler.high
+        is_right = at < 0.55 * self.ruler.low + 0.45 * self.ruler.high
         edge = self.ruler.high if is_right else self.ruler.low
-        marks.append(
-            Text(f"Actually {sides.event} ({self.table.events:,.0f})", edge, reach, sides.event_colour, (is_right, 0))
-        )
-        marks.append(
-            Text(f"Actually {sides.other} ({self.table.others:,.0f})", edge, -reach, sides.other_colour, (is_right, 1))
-        )
+        for label, rows, colour, side in (
+            (sides.event, self.table.events, sides.event_colour, 1),
+            (sides.other, self.table.others, sides.other_colour, -1),
+        ):
+            anchor = is_right, side < 0
+            marks.append(Text(f"{label} ({rows:,.0f})", edge, side * reach, colour, anchor, "Actually ", at))
         return Chart("Cut-off", x, Axis("Share of class", -reach, reach, "share"), marks, handle=at, caption=caption)
 
 

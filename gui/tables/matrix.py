@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -62,12 +62,14 @@ class Matrix(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        for header, least in ((self.horizontalHeader(), 34), (self.verticalHeader(), 20)):
+        for header, least in ((self.horizontalHeader(), 28), (self.verticalHeader(), 18)):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setMinimumSectionSize(least)
             header.setSectionsClickable(False)
+        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.cellClicked.connect(self.cell_chosen)
         self._labels: tuple[Sequence[str], Sequence[str]] = (), ()
+        self._headed_width = 0
 
     def sizeHint(self) -> QSize:
         return QSize(theme.scaled(190), theme.scaled(92))
@@ -81,16 +83,7 @@ class Matrix(QTableWidget):
             self.clear()
             self.setRowCount(len(actual))
             self.setColumnCount(len(called))
-            widest = max(map(self.fontMetrics().horizontalAdvance, called))
-            gap = " " if widest <= self.fontMetrics().horizontalAdvance("Yes") else "\n"
-            # Qt would elide a heading of two lines as if it were one.
-            self.horizontalHeader().setTextElideMode(
-                Qt.TextElideMode.ElideNone if len(called) == 2 else Qt.TextElideMode.ElideRight
-            )
-            self.setVerticalHeaderLabels([self._fitted(label) for label in actual])
-            self.setHorizontalHeaderLabels(
-                [f"Called{gap}{self._fitted(label)}" if len(called) == 2 else label for label in called]
-            )
+            self._head()
             for down, across in np.ndindex(counts.shape):
                 self.setItem(down, across, item := QTableWidgetItem())
                 item.setToolTip(tip(f"Actually {actual[down]}, called {called[across]}. Click to list these rows."))
@@ -100,8 +93,34 @@ class Matrix(QTableWidget):
                 cell.setText(f"{count:,.0f}")
                 cell.setData(FILL, theme.current().colour(colours[down], opacity))
 
-    def _fitted(self, label: str) -> str:
-        return self.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, theme.scaled(60))
+    def _head(self) -> None:
+        """Many classes whose names do not fit across are numbered, with the key down the side."""
+        (actual, called), metrics = self._labels, self.fontMetrics()
+
+        def fitted(label: str, pixels: int) -> str:
+            return metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, theme.scaled(pixels))
+
+        widest = max(map(metrics.horizontalAdvance, called), default=0)
+        if len(called) == 2:
+            gap = " " if widest <= metrics.horizontalAdvance("Yes") else "\n"
+            down = [fitted(label, 64) for label in actual]
+            across = [f"Called{gap}{fitted(label, 64)}" for label in called]
+        elif (len(called) + 1) * (widest + 3) <= self.width() or max(map(len, called), default=0) <= 2:
+            down, across = list(actual), list(called)
+        else:
+            across = [f"({at})" for at in range(1, len(called) + 1)]
+            down = [f"{fitted(label, 70)} {number}" for label, number in zip(actual, across, strict=True)]
+        self.setVerticalHeaderLabels(down)
+        self.setHorizontalHeaderLabels(across)
+        for at, label in enumerate(called):
+            if heading := self.horizontalHeaderItem(at):
+                heading.setToolTip(tip(label))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._headed_width:  # new headings resize the viewport, which comes back here
+            self._headed_width = self.width()
+            self._head()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentRow() >= 0:

@@ -7,11 +7,22 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QStandardItemModel, QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QListView, QSlider, QToolTip
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QListView,
+    QSlider,
+    QStyleOptionComboBox,
+    QToolTip,
+)
 
 from gui import theme
 from gui.widgets.guard import guarded
 from gui.widgets.text import literal, tip
+
+ARROW_AND_PADDING = 28
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,13 @@ class Picker(QComboBox):
         longest = max((option.text for option in self._offered), key=len, default="")
         self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(longest) + 40, theme.scaled(500)))
         super().showPopup()
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Qt cuts a long choice off in mid-letter."""
+        super().initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, self.width() - ARROW_AND_PADDING
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the page must not change the model

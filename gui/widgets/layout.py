@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from gui import theme
 from gui.widgets.guard import guarded
-from gui.widgets.text import Label, Line
+from gui.widgets.text import Label, Line, Paragraph
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -128,7 +128,7 @@ class Card(QFrame):
         self.setObjectName("card")
         self.setAccessibleName(title)
         self.title, self.subtitle = Label(title, "title"), Line(role="muted")
-        self.footer = Label(role="muted", wraps=True)
+        self.footer = Paragraph("muted")
         self.footer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.header = row(self.title, (self.subtitle, 1), *controls, spacing=8)
         stretched = body if body is None or isinstance(body, tuple) else (body, 1)

@@ -3,11 +3,13 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QToolTip, QWidget
 
 from gui.widgets.guard import guarded
+
+MOST_CLAIMED_LINES = 4
 
 
 def tip(text: str) -> str:
@@ -35,11 +37,37 @@ class Label(QLabel):
 
 
 @guarded
-class Line(Label):
-    """One line that gives way: cut short with an ellipsis, and whole in its tooltip."""
+class Paragraph(Label):
+    """Wrapped text that insists on its height. A splitter would otherwise squeeze its neighbours into each other."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, role: str = "") -> None:
+        super().__init__(role=role, wraps=True)
+
+    def say(self, text: str | None) -> None:
+        if (text or "") != self.text() or self.isHidden() == bool(text):
+            super().say(text)
+            self._claim_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._claim_height()
+
+    def _claim_height(self) -> None:
+        room = QRect(0, 0, self.width(), 0)
+        height = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self.text()).height()
+        self.setMinimumHeight(min(height, MOST_CLAIMED_LINES * self.fontMetrics().lineSpacing()))
+
+
+@guarded
+class Line(Label):
+    """One line that gives way: cut short with an ellipsis, and whole in its tooltip.
+
+    One that `repeats` what is shown beside it is left blank instead.
+    """
+
+    def __init__(self, text: str = "", role: str = "", repeats: bool = False) -> None:
         super().__init__(text, role)
+        self._repeats = repeats
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def minimumSizeHint(self) -> QSize:
@@ -52,6 +80,8 @@ class Line(Label):
         text = self.fontMetrics().elidedText(
             " ".join(self.text().split("\n")), Qt.TextElideMode.ElideRight, self.width()
         )
+        if self._repeats and text != self.text():
+            return
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

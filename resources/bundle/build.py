@@ -15,6 +15,7 @@ from resources import FOLDER
 
 ROOT, HERE = FOLDER.parent, FOLDER / "bundle"
 BUILD, DIST = ROOT / "build", ROOT / "dist"
+BUNDLE = DIST / f"logitlab-{__version__}-{platform.system()}-{platform.machine()}".lower()
 ICON = FOLDER / "icons" / "logitlab.svg"
 SYSTEM_LICENCES = Path("/usr/share/common-licenses")
 QT_NOTICE = (
@@ -24,9 +25,8 @@ QT_NOTICE = (
 
 
 def build() -> Path:
-    folder = DIST / f"logitlab-{__version__}-{platform.system()}-{platform.machine()}".lower()
     BUILD.mkdir(exist_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(BUNDLE, ignore_errors=True)
     if sys.platform == "win32":
         from PySide6.QtGui import QImage
 
@@ -36,12 +36,12 @@ def build() -> Path:
         [sys.executable, "-m", "PyInstaller", "-y", "--log-level", "WARN", *places, str(HERE / "logitlab.spec")],
         check=True,
     )
-    (DIST / "logitlab").rename(folder)
+    (DIST / "logitlab").rename(BUNDLE)
     desktop = [HERE / "logitlab.desktop", HERE / "add-to-menu.sh"] if sys.platform == "linux" else []
     for path in (ROOT / "LICENSE", ICON, *desktop):
-        shutil.copy(path, folder)
-    _copy_licences(folder / "licences")
-    return Path(shutil.make_archive(str(folder), "zip" if sys.platform == "win32" else "gztar", DIST, folder.name))
+        shutil.copy(path, BUNDLE)
+    _copy_licences(BUNDLE / "licences")
+    return Path(shutil.make_archive(str(BUNDLE), "zip" if sys.platform == "win32" else "gztar", DIST, BUNDLE.name))
 
 
 def _packed() -> Iterator[tuple[str, str]]:

@@ -16,13 +16,17 @@ data = [
 unused_modules = [
     *("sklearn", "statsmodels", "glum", "tabmat", "numexpr", "formulaic", "patsy", "joblib", "matplotlib", "tkinter"),
     *("pytest", "hypothesis", "mypy", "setuptools", "pygments", "rich", "IPython", "tqdm"),
-    *("pyarrow.flight", "pyarrow._flight", "pyarrow.substrait", "pyarrow._substrait", "pyarrow.tests", "pyarrow.cuda"),
+    *(f"pyarrow.{part}" for part in ("flight", "substrait", "tests", "cuda", "dataset", "acero", "orc", "feather", "json")),
+    # Arrow's clients for remote storage. It does without them, and the product never uses the network.
+    *(f"pyarrow._{part}" for part in ("flight", "substrait", "s3fs", "gcsfs", "azurefs", "hdfs")),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "scipy.stats", "scipy.signal", "scipy.io", "scipy.ndimage"),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest", "PySide6.QtDBus", "PySide6.QtSql"),
 ]
 unused_files = re.compile(
-    r"arrow_(python_)?flight|arrow_substrait|pyarrow/(include|includes|src|tests)/|Qt6(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF)"
-    r"|/translations/|plugins/(tls|networkinformation|generic|egldeviceintegrations)/|libq(eglfs|linuxfb|vnc|vkkhrdisplay|minimal|gtk3|pdf|tiff|webp)"
+    r"arrow_(python_)?flight|arrow_(s3|gcs|azure)|pyarrow/(include|includes|src|tests)/|pyarrow/.*\.(pxd|pxi|pyx)$"
+    r"|Qt6(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF|WlShell)|/translations/"
+    r"|plugins/(tls|networkinformation|generic|egldeviceintegrations|xcbglintegrations|wayland-graphics)"
+    r"|libq(eglfs|linuxfb|vnc|vkkhrdisplay|minimal|gtk3|pdf|tiff|webp)|libwl-shell"
     # What only the GTK theme plug-in needs.
     r"|^lib(gtk-3|gdk|cairo|pango|atk|atspi|epoxy|pixman)"
 )

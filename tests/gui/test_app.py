@@ -22,8 +22,9 @@ from gui.plots import view
 view.paint_chart = lambda *_: [][0]
 show = gui.window.Window.show
 
-def watch(window):
+def watch(window, timer):
     if window.document.work and "IndexError" in window.message.label.text():
+        timer.stop()
         print("still alive with", window.document.work.table.name)
         window.close()
     elif window.document.work:
@@ -32,7 +33,7 @@ def watch(window):
 def shown(window):
     show(window)
     timer = QTimer(window, interval=20)
-    timer.timeout.connect(lambda: watch(window))
+    timer.timeout.connect(lambda: watch(window, timer))
     timer.start()
 
 gui.window.Window.show = shown

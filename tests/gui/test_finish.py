@@ -23,6 +23,7 @@ def test_f1_opens_the_manual_at_the_current_page(fitted):
         fitted.page(page)
         fitted.keys("F1")
         assert heading in fitted.window.manual.text.toPlainText().partition("\n")[0]
+        assert fitted.window.manual.text.verticalScrollBar().value() == 0
         fitted.window.manual.close()
 
 
