@@ -1,5 +1,6 @@
 """Logit Lab's entry point. It hands over to the command line or the window."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -10,7 +11,9 @@ def main() -> int:
     # Installed, this file sits in a package with `gui` and `engine`, whose plain names would collide in site-packages.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     words = sys.argv[1:]
-    if words and (words[0] in COMMANDS or len(words) > 1 or words[0].startswith("--")):
+    # Several files dropped on the launcher open the first.
+    has_other_words = len(words) > 1 and not all(map(os.path.isfile, words))
+    if words and (words[0] in COMMANDS or has_other_words or words[0].startswith("--")):
         from engine.cli import run
 
         return run(words, _write_report)

@@ -95,6 +95,11 @@ class Result:
         return self.model.converged and self.model.method in ("ml", "least_squares")
 
     @property
+    def strength(self) -> float | None:
+        """The penalty's, whether it was given or chosen by validation."""
+        return self.fit.path.best if self.fit.path else self.spec.strength
+
+    @property
     def intervals(self) -> Intervals:
         return interval_method(self.model, self.spec)
 
@@ -229,6 +234,9 @@ class Reading:
     training_summary: Summary
     goal_cutoff: float | None = None
     band: tuple[float, float] | None = None
+
+    def cutoff_for(self, decision: Decision) -> float:
+        return decision.cutoff if self.goal_cutoff is None else self.goal_cutoff
 
 
 @_computing()

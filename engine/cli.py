@@ -43,7 +43,7 @@ def run(words: Sequence[str], write_report: ReportWriter) -> int:
     try:
         _parser(write_report).parse_args(words, arguments)
         arguments.command(arguments)
-        sys.stdout.flush()
+        print(end="", flush=True)  # unlike sys.stdout.flush, safe under a launcher with no console
     except (InputError, MemoryError) as error:
         message = str(error) if isinstance(error, InputError) else "There is not enough free memory for this."
         name = arguments.file.name if arguments.file and arguments.command is not _predict else None
@@ -128,7 +128,7 @@ def _fit(arguments: Arguments) -> None:
         raise InputError("A cut-off and an event rate are for a target with two classes.")
     inference, evaluation = analysis.infer(result), analysis.validate(result)
     reading = analysis.read_off(result, evaluation, decision)
-    cutoff = decision.cutoff if reading.goal_cutoff is None else reading.goal_cutoff
+    cutoff = reading.cutoff_for(decision)
     details = analysis.details(result) if arguments.details else None
     notices = [*result.notices, *evaluation.notices, *left_out, *dataset.notices]
     if arguments.save:

@@ -95,8 +95,7 @@ class Work:
         """With the cut-off that its goal, if it has one, picks for the result. Validates if that has not been done."""
         if self.decision.goal is None:
             return self
-        cutoff = read_off(result, evaluation or validate(result), self.decision).goal_cutoff
-        assert cutoff is not None
+        cutoff = read_off(result, evaluation or validate(result), self.decision).cutoff_for(self.decision)
         return replace(self, decision=replace(self.decision, cutoff=cutoff))
 
     def with_ticked(self, names: set[str], is_ticked: bool) -> "Work":

@@ -215,10 +215,6 @@ class Document(QObject):
     def is_refitting(self) -> bool:
         return self._refit.isActive()
 
-    @property
-    def is_settled(self) -> bool:
-        return self.jobs.is_idle and not self._refit.isActive()
-
     # Results. Asking for one that is not ready starts it, and gives None for now.
 
     @property
@@ -291,7 +287,7 @@ class Document(QObject):
         if self.work is None:
             return 0.5
         reading = self.reading if self.work.decision.goal else None
-        return self.work.decision.cutoff if reading is None or reading.goal_cutoff is None else reading.goal_cutoff
+        return reading.cutoff_for(self.work.decision) if reading else self.work.decision.cutoff
 
     @property
     def has_cutoff(self) -> bool:

@@ -56,6 +56,40 @@ MEANINGS = {
     ),
 }
 
+# By the title of the card that shows them.
+PLOTS = {
+    "Loss": "How badly the model fits the training rows at each step. Lower is better.",
+    "Weights": "Each coefficient as training moves it.",
+    "Gradient": "How steep the loss is where the run stands. It is zero at the optimum.",
+    "S-curve": "How each row's log-odds becomes a probability.",
+    "Boundary": "Where the call changes from one class to another, over two features.",
+    "Surface": "The loss over two weights, and the path that the run took across it.",
+    "Rate": "The share of each group that is in the class, with its interval.",
+    "Correlations": "Pearson's: 1 where two numbers rise together in a line, −1 where one falls, 0 for neither.",
+    "ROC": "Events caught against false alarms, at every cut-off. AUC is the area under it.",
+    "Precision-recall": "How many of the flagged rows are events, against how many of the events are caught.",
+    "Gains": "The share of events caught by flagging the rows with the highest probabilities.",
+    "Lift": "How many times as common the event is among the flagged rows as among all rows.",
+    "Metrics": "Each figure at every cut-off.",
+    "Cost": "The mean cost of a row's wrong calls, at every cut-off.",
+    "Calibration": (
+        "Whether rows given 30% are events 30% of the time. A slope under 1 means that the probabilities are too "
+        "extreme; an intercept under 0, that they are too high."
+    ),
+    "Decision curve": (
+        "Net benefit: events caught for each row, less false alarms weighed by the cut-off's odds. "
+        "The model helps where its line is the highest."
+    ),
+    "Residuals": (
+        "Observed less expected events, in groups of rows. The Hosmer-Lemeshow test sums such gaps over ten groups: "
+        "a small p means that some probabilities are off."
+    ),
+    "Linearity": "The log-odds observed in ranges of a number. The model assumes that they lie on a straight line.",
+    "Influence": (
+        "Leverage is how unusual a row's features are. Cook's distance is how far the estimates would move without it."
+    ),
+}
+
 
 def meaning(name: str) -> str:
     return MEANINGS.get("interval" if re.fullmatch(r"[\d.]+% interval", name) else name, "")

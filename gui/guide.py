@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gui.samples import Lesson
+from gui.lessons import Lesson
 from gui.widgets.notices import Banner
 from gui.widgets.text import button
 from gui.workspace import Workspace

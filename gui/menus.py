@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QMenu
 
 from gui import preferences, theme
+from gui.lessons import LESSONS
 from gui.pages import PAGES
-from gui.samples import LESSONS, SAMPLES
+from gui.samples import SAMPLES
 from gui.widgets.text import literal
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ class Menus:
     def __init__(self, window: "Window") -> None:
         self._window = window
         self.needing_work: list[QAction] = []
-        self.actions: dict[str, QAction] = {}
         bar = window.menuBar()
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
@@ -38,7 +38,7 @@ class Menus:
         keys: str | Key | None = None,
         needs_work: bool = False,
     ) -> QAction:
-        added = self.actions[text.replace("&", "")] = menu.addAction(text)
+        added = menu.addAction(text)
 
         def run() -> None:
             # A shortcut takes no focus, so a value that is still being typed has not been entered yet.

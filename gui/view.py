@@ -12,13 +12,14 @@ from engine.analysis import Details, Result
 from engine.output.table import Table
 from gui.document import Document
 from gui.exporting import OUT_OF_DATE, UNFINISHED, Exporter
+from gui.glossary import PLOTS
 from gui.plots.chart import Chart
 from gui.tables.view import TableView
 from gui.widgets.enlarging import is_enlarged, toggle_enlarged
 from gui.widgets.guard import guarded
 from gui.widgets.layout import Card, Part
 from gui.widgets.memo import Memo
-from gui.widgets.text import button
+from gui.widgets.text import button, tip
 
 TESTING = "Testing each feature"
 Value = TypeVar("Value")
@@ -72,6 +73,8 @@ class View(QWidget):
     ) -> Card:
         """A card whose table or chart can be copied and exported. `also` names a second thing that it shows."""
         card = Card(title, body, *controls)
+        for label in (card.title, card.footer):
+            label.setToolTip(tip(PLOTS.get(title, "")))
 
         def send(action: Callable[[Table | Chart], None], what: Shown = shown) -> None:
             content = what()

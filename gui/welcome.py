@@ -9,7 +9,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
 
 from gui import theme
-from gui.samples import LESSONS, SAMPLES, Sample
+from gui.lessons import LESSONS
+from gui.samples import SAMPLES, Sample
 from gui.widgets.layout import boxed, column, emptied, grid, row
 from gui.widgets.text import Label, button
 from resources import FOLDER

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
 from engine import __version__
 from gui import preferences
 from gui.document import Document
+from gui.lessons import Lesson
 from gui.menus import Menus
-from gui.samples import Lesson, Sample
+from gui.samples import Sample
 from gui.session import Session
 from gui.status import Status
 from gui.welcome import Welcome

@@ -29,7 +29,7 @@ Remedy = Literal[
 
 @dataclass(frozen=True)
 class Fix:
-    """One click's worth of change. `engine.fixes` carries it out."""
+    """One click's worth of change. `Work.fixed` carries it out."""
 
     label: str
     remedy: Remedy

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 MINUS = "−"
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun if count == 1 else noun + 's'}"
 
 
 def agree(count: float, one: str, many: str) -> str:

@@ -32,7 +32,7 @@ def notices_of(fitted: Fit, spec: Spec) -> list[Notice]:
         *_unfinished(fitted, spec),
         *_separation(fitted, [culprit for culprit in culprits if culprit.separates], spec),
         *_identifiers(fitted, spec),
-        *_redundant(fitted, spec),
+        *_redundant(fitted),
         *_few_events(fitted),
         *_rare_levels(fitted),
         *_inflated(fitted, spec),
@@ -129,7 +129,7 @@ def _identifiers(fitted: Fit, spec: Spec) -> Iterator[Notice]:
             yield Notice("identifier", (name,), message, removal(spec, (name,)))
 
 
-def _redundant(fitted: Fit, spec: Spec) -> Iterator[Notice]:
+def _redundant(fitted: Fit) -> Iterator[Notice]:
     problem = fitted.problem
     alone = [f.name for f in problem.encoding.features if isinstance(f, Category) and not f.others]
     constant = [term for term, others in problem.redundant.items() if not others]

@@ -93,7 +93,7 @@ def plan_for(likelihood: Likelihood, training: Training, optimum: Optimum | None
 
 
 def _safe_rate(likelihood: Likelihood, training: Training, batch: int | None) -> float:
-    """A round rate under 2/L, where L bounds the curvature everywhere: the loss can then never rise."""
+    """A round rate under 2/L, where L bounds the curvature everywhere: plain full-batch descent then never rises."""
     spreads = np.linalg.eigvalsh(likelihood.design.gram(likelihood.weights)) / likelihood.total
     link = likelihood.link
     steepest = 0.08 if isinstance(link, SquaredError) else 0.25 if isinstance(link, Logistic) else 0.5

@@ -62,7 +62,7 @@ def fit(
     held_out: Floats | None = None,
     resume: Checkpoint | None = None,
 ) -> Fit:
-    """`parent` is the fit to all rows when this is a fold. It can speed a fold up, never change its result.
+    """`parent` is the fit to all rows when this is a fold. It gives a start, and a limit to descent's epochs.
 
     `held_out` weights other rows, whose loss is recorded beside the training loss.
     """
@@ -165,7 +165,7 @@ def _descend(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | Non
 
 
 def _optimum(problem: Problem, likelihood: Likelihood) -> tuple[Optimum | None, Separation | None]:
-    """The exact answer in descent's own parameters. It judges the run, and never steers it."""
+    """The exact answer in descent's own parameters. It times the decay and the stop, and no step moves towards it."""
     exact = problem.likelihood
     solution = maximise(exact, _start(problem, None)[0], lambda _point: None)
     if not solution.converged:

@@ -82,7 +82,7 @@ def is_clearly_independent(gram: Floats) -> bool:
         return False
 
 
-def rank_in_order(gram: Floats, rounding: float = ROUNDING) -> Rank:
+def rank_in_order(gram: Floats) -> Rank:
     """Keep each term unless those before it explain it fully, as R does."""
     size = len(gram)
     if is_clearly_independent(gram):
@@ -100,7 +100,7 @@ def rank_in_order(gram: Floats, rounding: float = ROUNDING) -> Rank:
         residual[:term], residual[term] = -projection @ known, 1
         share = scaled[term, term] - projection @ projection
         # Rounding in the matrix grows with the size of the combination that it takes.
-        if share <= rounding * np.abs(residual).sum() ** 2:
+        if share <= ROUNDING * np.abs(residual).sum() ** 2:
             dependent[term] = np.where(np.abs(residual) > 1e-6, residual, 0) * scales
         else:
             root[len(kept)] = residual / np.sqrt(share)

@@ -34,7 +34,6 @@ class PenaltyPath:
     """Strengths by equations by terms, for standardised terms."""
     validated_loss: Floats
     standard_errors: Floats
-    strength: float
 
     @property
     def best(self) -> float:
@@ -82,8 +81,7 @@ def trace_path(problem: Problem, spec: Spec) -> PenaltyPath:
         if done - np.argmin(totals) >= STRENGTHS_PAST_THE_BEST and totals[-1] > 1.02 * totals.min():
             break
     errors = np.std(np.array(losses) / sizes, axis=1) / np.sqrt(max(len(folds) - 1, 1))
-    path = PenaltyPath(strengths[: len(losses)], np.array(coefficients), totals / sizes.sum(), errors, 0.0)
-    return replace(path, strength=spec.strength or path.best)
+    return PenaltyPath(strengths[: len(losses)], np.array(coefficients), totals / sizes.sum(), errors)
 
 
 def _standardised(problem: Problem) -> Likelihood:

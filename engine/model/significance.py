@@ -66,7 +66,7 @@ class FeatureTests:
     effects: dict[tuple[str, ...], ChiSquare]
     """A feature is tested together with its interactions."""
     bends: dict[str, ChiSquare]
-    """Each spline or log against a straight line."""
+    """For each curved feature, a spline against a straight line. A log has no such test of its own."""
 
 
 def feature_tests(fitted: Fit, spec: Spec) -> FeatureTests:

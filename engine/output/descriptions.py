@@ -25,8 +25,7 @@ def outcome_words(model: Model) -> str:
 def method_words(result: Result) -> str:
     model, spec = result.model, result.spec
     if model.method == "penalized":
-        strength = result.fit.path.best if result.fit.path else spec.strength
-        return f"{spec.penalty}, strength {figure(strength, 3)}"
+        return f"{spec.penalty}, strength {figure(result.strength, 3)}"
     name = {"ml": "maximum likelihood", "firth": "Firth's method", "least_squares": "least squares"}[model.method]
     if spec.training.descends:
         return f"{name} by {OPTIMIZER_NAMES[spec.training.optimizer]}" + (
@@ -71,13 +70,17 @@ def run_words(training: Training, rate: float | None) -> str:
     )
 
 
+def ending_of(result: Result) -> str:
+    if result.model.converged:
+        return f"{'Firth’s method ' if result.model.method == 'firth' else ''}converged"
+    if any(notice.code == "diverged" for notice in result.notices):
+        return "diverged"
+    return "no optimum; stopped" if result.fit.is_separated else "stopped short"
+
+
 def ending_words(result: Result) -> str:
     steps = counted(result.fit.trace.states[-1].step, "step")
-    if result.model.converged:
-        return f"{'Firth’s method ' if result.model.method == 'firth' else ''}converged in {steps}"
-    if any(notice.code == "diverged" for notice in result.notices):
-        return f"diverged after {steps}"
-    return f"no optimum; stopped after {steps}" if result.fit.is_separated else f"stopped short after {steps}"
+    return f"{ending_of(result)} {'in' if result.model.converged else 'after'} {steps}"
 
 
 def rows_words(result: Result) -> str:
@@ -199,7 +202,7 @@ def _estimate_sentences(result: Result) -> Iterator[str]:
     if model.method == "firth" and spec.method == "auto":
         yield "It was used because the classes are separated, so that maximum likelihood has no finite answer."
     if spec.penalty:
-        strength = figure(result.fit.path.best if result.fit.path else spec.strength, 3)
+        strength = figure(result.strength, 3)
         is_tuned = spec.strength is None
         yield f"The strength of the penalty, {strength}, was {'chosen by cross-validation' if is_tuned else 'fixed'}."
     if spec.training.descends:
@@ -224,7 +227,7 @@ def _performance_sentences(result: Result, reading: Reading, decision: Decision)
     if len(result.rows.classes) > 2:
         yield "Each row was called its most probable class."
         return
-    cutoff = decision.cutoff if reading.goal_cutoff is None else reading.goal_cutoff
+    cutoff = reading.cutoff_for(decision)
     yield f"A row was called {spec.target} = {reading.focus} at a probability of {figure(cutoff)} or more."
     if words := choice_words(result, reading, decision):
         yield words.replace("Chosen for", "That cut-off was chosen for", 1)

@@ -16,12 +16,10 @@ def replacing(path: Path, protected: Iterable[Path | None] = ()) -> Iterator[Bin
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
-        for source in filter(None, protected):
-            if target.exists() and source.exists() and target.samefile(source):
-                raise InputError(
-                    f"{path.name} is a file that this work was read from, and is never overwritten. "
-                    "Choose another name."
-                )
+        if any(_is_same_file(target, source) for source in protected if source):
+            raise InputError(
+                f"{path.name} is a file that this work was read from, and is never overwritten. Choose another name."
+            )
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is not an ordinary file. Choose another name.")
         with draft.open("xb") as file:
@@ -40,6 +38,14 @@ def replacing(path: Path, protected: Iterable[Path | None] = ()) -> Iterator[Bin
     finally:
         with suppress(OSError):
             draft.unlink(missing_ok=True)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    """A project remembers its source's path, which may mean nothing on this computer."""
+    try:
+        return first.samefile(second)
+    except (OSError, ValueError):
+        return False
 
 
 def write_bytes(path: Path, content: bytes, protected: Iterable[Path | None] = ()) -> None:

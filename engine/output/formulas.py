@@ -232,7 +232,7 @@ class _Sql(Dialect):
         return f"(CASE {' '.join(branches)} END)"
 
 
-def as_sql(scorer: Scorer, table: str = "input_table") -> str:
+def as_sql(scorer: Scorer) -> str:
     model, sql = scorer.model, _Sql(scorer)
     predictors = [f"logitlab_score_{at + 1}" for at in range(len(model.coefficients))]
     sums = [_sum(sql.addends(at), "\n        + ") + f"\n        AS {name}" for at, name in enumerate(predictors)]
@@ -256,10 +256,10 @@ def as_sql(scorer: Scorer, table: str = "input_table") -> str:
         "\n        ".join([f"CASE WHEN {predictors[0]} IS NULL THEN NULL", *branches]) + "\n    END AS predicted",
     ]
     lines = [
-        *(f"-- {_comment(line)}" for line in [*remarks(scorer), f"Replace {table} with the name of your table."]),
+        *(f"-- {_comment(line)}" for line in [*remarks(scorer), "Replace input_table with the name of your table."]),
         "WITH logitlab_scores AS (",
         ",\n        ".join(["    SELECT cases.*", *sums]),
-        f"    FROM {table} AS cases\n)",
+        "    FROM input_table AS cases\n)",
         ",\n    ".join(["SELECT logitlab_scores.*", *results]),
         "FROM logitlab_scores;",
     ]

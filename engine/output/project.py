@@ -235,6 +235,10 @@ def _contents(name: str, archive: zipfile.ZipFile) -> _Contents:
     return decode(_Contents, data)
 
 
+def untrained(path: Path) -> InputError:
+    return InputError(f"{path.name} holds no trained model. Open it, press Train, and save it again.")
+
+
 def load_scorer(path: Path) -> Scorer:
     """From a project or from a model's JSON."""
     with _reading(path):
@@ -243,7 +247,7 @@ def load_scorer(path: Path) -> Scorer:
         with zipfile.ZipFile(path) as archive:
             source = _contents(path.name, archive).choices.path
             if MODEL not in archive.namelist():
-                raise InputError(f"{path.name} holds no trained model. Open it, press Train, and save it again.")
+                raise untrained(path)
             return replace(
                 scorer_from_json(path.name, json.loads(archive.read(MODEL))), sources=(Path(source),) if source else ()
             )

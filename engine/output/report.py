@@ -10,9 +10,8 @@ from typing import Any
 from engine import __version__, analysis
 from engine.analysis import Reading, Result
 from engine.base.notice import Notice
-from engine.model.inference import Inference
 from engine.output import descriptions, figures
-from engine.output.arguments import fit_command
+from engine.output.command import fit_command
 from engine.output.odds import OddsView, for_print, odds_table
 from engine.output.table import Table
 from engine.work import Work
@@ -55,7 +54,6 @@ class Findings:
 
     work: Work
     result: Result
-    inference: Inference
     reading: Reading
     odds: Table
     tables: list[Table]
@@ -73,7 +71,7 @@ class Findings:
             if 1 < len(result.spec.features) <= MOST_CRUDE_FEATURES:
                 paper = odds_table(result, inference, replace(view, crude=analysis.crude(result)))
                 tables = [*for_print(replace(paper, title="Crude and adjusted odds ratios")), *tables]
-        return Findings(work, result, inference, reading, odds_table(result, inference, view), tables)
+        return Findings(work, result, reading, odds_table(result, inference, view), tables)
 
     @property
     def notices(self) -> list[Notice]:

@@ -59,23 +59,24 @@ class Scored:
         )
         return f"Scored {rows - self.unscored:,} of {counted(rows, 'row')} in {self.name}.{left}"
 
+    def calls_table(self) -> Table | None:
+        performance, model = self.performance, self.scorer.model
+        if performance is None or model.kind != "binary":
+            return figures.confusion_table(performance) if performance else None
+        counts = performance.tables[model.event].at(self.scorer.recipe.cutoff)
+        caption = (
+            f"{catch_words(counts, model.target, model.event)} AUC "
+            f"{fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
+        )
+        return figures.calls_table(counts, model.event, model.baseline, caption)
+
+    def drift_table(self) -> Table | None:
+        rows: list[list[Cell | str]] = [[name, figures.number(index)] for name, index in self.drift.items()]
+        caption = "population stability index"
+        return Table.of("Drift from the training rows", ["Feature", "Drift"], rows[:10], caption) if rows else None
+
     def tables(self) -> list[Table]:
-        tables, performance, model = [], self.performance, self.scorer.model
-        if performance and model.kind == "binary":
-            counts = performance.tables[model.event].at(self.scorer.recipe.cutoff)
-            caption = (
-                f"{catch_words(counts, model.target, model.event)} AUC "
-                f"{fixed(performance.summaries[model.event].auc) or '–'} · {performance.words}"
-            )
-            tables.append(figures.calls_table(counts, model.event, model.baseline, caption))
-        elif performance:
-            tables.append(figures.confusion_table(performance))
-        if self.drift:
-            rows: list[list[Cell | str]] = [[name, figures.number(index)] for name, index in self.drift.items()]
-            tables.append(
-                Table.of("Drift from the training rows", ["Feature", "Drift"], rows[:10], "population stability index")
-            )
-        return tables
+        return [table for table in (self.calls_table(), self.drift_table()) if table]
 
 
 @np.errstate(all="ignore")

@@ -61,7 +61,7 @@ def fit_summary(
         coefficients.append({"class": each.outcome, "term": each.name, "estimate": estimate.value, **figures})
         if result.intervals == "profile":
             coefficients[-1]["profiled"] = estimate.is_profiled
-    strength = result.fit.path.best if result.fit.path else result.spec.strength
+    strength = result.strength
     return {
         "model": model.kind,
         "method": model.method,

@@ -65,6 +65,14 @@ def linearity_verdict(name: str, test: ChiSquare | None, is_curved: bool) -> str
     return f"{start} With the other features in the model, {verdict} ({chi_square_words(test)})."
 
 
+def curve_verdict(test: ChiSquare, is_log: bool) -> str:
+    start = f"Test of non-linearity, a spline against a straight line: {chi_square_words(test)}"
+    if test.p >= SIGNIFICANT:
+        return f"{start}, so a straight line would do."
+    doubt = " Whether a logarithm is the right curve, it does not say: compare AIC with a spline's." * is_log
+    return f"{start}, so the effect is curved.{doubt}"
+
+
 def influence_verdict(influence: Influence) -> str:
     count = int(np.count_nonzero(influence.cooks > INFLUENTIAL))
     start = "High points move the estimates most."

@@ -38,7 +38,7 @@ NO_INFERENCE = "This needs a fit with standard errors: maximum likelihood or Fir
 class DiagnosePage(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.fit, self.tests = TableView("Figures of fit", is_sortable=False), TableView("Tests of each effect")
+        self.fit, self.tests = TableView("Figures of fit", lists_statistics=True), TableView("Tests of each effect")
         self.equation = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.equation.setAccessibleName("The fitted equation")
         self.residuals, self.linearity = ChartView("Binned residuals"), ChartView("Empirical logit")
@@ -75,7 +75,7 @@ class DiagnosePage(View):
             self._clear(result)
         if result:
             self._show_tables(result)
-            self._show_residuals(result)
+            self._show_residuals()
             self._show_linearity(result)
             self._show_influence(result)
 
@@ -125,7 +125,7 @@ class DiagnosePage(View):
         self.cards["tests"].subtitle.setText(table.caption)
         self.cards["tests"].footer.say(verdicts.tests_verdict(result, details))
 
-    def _show_residuals(self, result: Result) -> None:
+    def _show_residuals(self) -> None:
         evaluation, label = self.document.evaluation, self.label.value
         if evaluation is None:
             return

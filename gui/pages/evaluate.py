@@ -54,7 +54,7 @@ class EvaluatePage(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.cutoff = CutoffPanel(document, with_figures=False)
-        self.metrics = TableView("Performance figures", is_sortable=False)
+        self.metrics = TableView("Performance figures", lists_statistics=True)
         self.event_rate = NumberField("Real event rate, %", self._set_event_rate, (0.0001, 99.9999), "as sampled")
         self.event_rate.setToolTip(
             tip("If the sample has more events than the real world, enter the real share. Odds ratios do not change.")

@@ -1,1 +1,1 @@
-"""Parts that more than one page shows. They read the Document and edit it."""
+"""The larger parts of pages. They read the Document and edit it."""

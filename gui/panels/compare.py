@@ -24,7 +24,7 @@ class ComparePanel(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.fits, self.odds = (
-            TableView("Models side by side", is_sortable=False),
+            TableView("Models side by side", lists_statistics=True),
             TableView("Odds ratios side by side"),
         )
         self.plot = ChartView("Curves of the models")

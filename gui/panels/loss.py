@@ -91,9 +91,7 @@ class LossPanel(View):
     def _strength(self) -> float:
         work, result = self.document.work, self.document.result
         asked = work and work.spec and work.spec.strength
-        return (
-            asked or (result and result.fit.path and result.fit.path.best) or (result and result.spec.strength) or 1.0
-        )
+        return asked or (result and result.strength) or 1.0
 
     def _set_strength(self, strength: float, gesture: object) -> None:
         rounded = float(f"{strength:.3g}")

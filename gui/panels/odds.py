@@ -9,7 +9,7 @@ from engine.analysis import Result
 from engine.output.descriptions import caption
 from engine.output.odds import OddsView, odds_table
 from engine.output.table import Table
-from engine.output.verdicts import chi_square_words
+from engine.output.verdicts import curve_verdict
 from gui import theme
 from gui.document import Document
 from gui.plots import of_result
@@ -104,14 +104,7 @@ class OddsPanel(View):
             self._draw(of_result.odds_curve(result, name))
             self.panel.subtitle.setText(caption(result))
             test = details.tests.bends.get(name) if details and details.tests else None
-            verdict = (
-                ""
-                if not test
-                else "the curve fits better than a straight line"
-                if test.p < 0.05
-                else "a straight line would do"
-            )
-            self.panel.footer.say(f"Test of non-linearity: {chi_square_words(test)}, so {verdict}." if test else None)
+            self.panel.footer.say(curve_verdict(test, name in result.spec.logs) if test else None)
 
     def _explain(self) -> None:
         table = self.table.table

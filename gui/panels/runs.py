@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 
 from engine.base.words import figure
-from engine.output.descriptions import ending_words, run_words
+from engine.output.descriptions import ending_of, run_words
 from engine.output.figures import number
 from engine.output.table import Cell, Table
 from engine.runs import Run, share_a_loss
@@ -141,7 +141,7 @@ class RunList(View):
 
         def line(run: Run) -> list[Cell | str]:
             result, fit = run.result, run.result.fit
-            notes = [run.verdict or ending_words(result).partition(" after ")[0].partition(" in ")[0]]
+            notes = [run.verdict or ending_of(result)]
             notes += (["current model"] if result is document.result else []) + (
                 ["another loss or other terms"] if run not in comparable else []
             )

@@ -106,12 +106,11 @@ class ScoringPanel(View):
         self.account.setText(
             " ".join([scored.account, *(notice.message for notice in scored.notices[:3])]) if scored else INVITATION
         )
-        tables = scored.tables() if scored else []
-        for at, (box, title, view) in enumerate(zip(self._boxes, self._titles, self.tables, strict=True)):
-            table = next((table for table in tables if table.title.startswith("Drift") == bool(at)), None)
+        tables = (scored.calls_table(), scored.drift_table()) if scored else (None, None)
+        for box, title, view, table in zip(self._boxes, self._titles, self.tables, tables, strict=True):
             box.setVisible(table is not None)
             if table:
-                title.setText(table.title if at else table.caption)
+                title.setText(table.caption if table is tables[0] else table.title)
                 view.show_table(table)
             else:
                 view.say("")

@@ -46,9 +46,6 @@ class Axis:
         return Axis(label, min(ends), max(ends), ticks=ticks)
 
 
-UNIT = Axis("", -0.02, 1.02, "percent")
-
-
 def shortened(text: str, letters: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= letters else f"{text[: letters * 2 // 3]}…{text[-(letters // 3 - 1) :]}"

@@ -10,6 +10,7 @@ from engine.base.words import figure
 from engine.evaluation.cases import Chances
 from engine.model.effects import Curve
 from engine.model.encoding import Category, Feature
+from engine.output.odds import PLACEHOLDERS
 from engine.output.table import Table
 from gui.plots.chart import (
     Axis,
@@ -38,7 +39,7 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
     rows = [
         row
         for row in table.rows
-        if any(row.cells[at].value is not None for at in forests) or row.cells[2].text == "reference"
+        if any(row.cells[at].value is not None for at in forests) or row.cells[2].text == PLACEHOLDERS["reference"]
     ]
     rows, total = rows[:MOST_FOREST_ROWS], len(rows)
     low, high = forest_range(row.cells[at] for row in rows for at in forests)
@@ -71,7 +72,7 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
             if is_single:
                 limits = f" ({row.cells[at - 1].text})" if cell.interval else ""
                 marks.append(Text(row.cells[at - 2].text + limits, x.high, height, "ink", (1, 0.5)))
-            elif order == 0 and row.cells[2].text == "reference":
+            elif order == 0 and row.cells[2].text == PLACEHOLDERS["reference"]:
                 marks.append(Text("reference", 0, -down, "muted", (-0.05, 0.5)))
     caption = table.caption + (f" · the first {len(rows)} of {total:,}" if total > len(rows) else "")
     return Chart("Odds ratios", x, y, marks, caption=caption)

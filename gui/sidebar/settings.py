@@ -40,7 +40,6 @@ class Settings:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._updates: list[Callable[[Spec, int], None]] = []
-        self.controls: dict[str, QWidget] = {}
 
     def show(self, spec: Spec, classes: int) -> None:
         for update in self._updates:
@@ -52,7 +51,7 @@ class Settings:
     def _labelled(
         self, name: str, field: str, control: QWidget, about: str, when: Test | None, has_label: bool = True
     ) -> QWidget:
-        self.controls[field] = control
+        control.setObjectName(field)
         control.setToolTip(tip(about))
         line = boxed(row((Label(name, "muted"), 4), (control, 5))) if has_label else control
         if when:

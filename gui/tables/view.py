@@ -30,8 +30,9 @@ class TableModel(QAbstractTableModel):
     unit_entered = Signal(str, float)
     ticked = Signal(str, bool)
 
-    def __init__(self, parent: QTableView) -> None:
+    def __init__(self, parent: QTableView, lists_statistics: bool) -> None:
         super().__init__(parent)
+        self._lists_statistics = lists_statistics
         self.table = EMPTY
         self.ticks: Collection[str] | None = None
         self._strong = QFont()
@@ -84,7 +85,7 @@ class TableModel(QAbstractTableModel):
             return tip(
                 "Click to give the odds ratio per another amount."
                 if self._is_unit(index)
-                else meaning(cell.text) or exact
+                else (self._lists_statistics and meaning(cell.text)) or exact
             )
         return cell if role == CELL_ROLE else None
 
@@ -108,10 +109,11 @@ class TableView(QTableView):
     row_chosen = Signal()
     copy_requested = Signal()
 
-    def __init__(self, name: str, is_sortable: bool = True) -> None:
+    def __init__(self, name: str, lists_statistics: bool = False) -> None:
+        """Rows that are statistics keep their order, and have tooltips that explain them."""
         super().__init__()
         self.setAccessibleName(name)
-        self.cells = TableModel(self)
+        self.cells = TableModel(self, lists_statistics)
         self._unsorted, self._message = EMPTY, ""
         self._header, self._forest = GroupedHeader(self), ForestDelegate(self)
         self._natural: list[int] = []
@@ -127,7 +129,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self._header.setSortIndicatorClearable(True)
         self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self._header.setSectionsClickable(is_sortable)
+        self._header.setSectionsClickable(not lists_statistics)
         self._header.sortIndicatorChanged.connect(lambda: self.show_table(self._unsorted))
         self.clicked.connect(self._edit_if_unit)
         self.selectionModel().currentChanged.connect(lambda: self.row_chosen.emit())

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
+from engine.evaluation.thresholds import LOWEST_CUTOFF
 from gui import theme
 from gui.widgets.guard import guarded
 from gui.widgets.text import literal, tip
@@ -180,12 +181,12 @@ def nudged(probability: float, steps: int) -> float:
     """By hundredths, and by ever finer round steps towards 0 and 1."""
     for _ in range(abs(steps)):
         ahead = probability + math.copysign(1e-9, steps)
-        gap = max(min(ahead, 1 - ahead), 1e-6)
+        gap = max(min(ahead, 1 - ahead), LOWEST_CUTOFF)
         size = min(10.0 ** math.floor(math.log10(gap)), 0.01)
         probability = round(
             (math.floor if steps > 0 else math.ceil)(ahead / size) * size + math.copysign(size, steps), 6
         )
-    return min(max(probability, 1e-6), 1 - 1e-6)
+    return min(max(probability, LOWEST_CUTOFF), 1 - LOWEST_CUTOFF)
 
 
 @guarded
@@ -195,7 +196,7 @@ class ProbabilityBox(QDoubleSpinBox):
         self.setAccessibleName(name)
         self.setLocale(QLocale.c())
         self.setDecimals(6)
-        self.setRange(1e-6, 1.0)
+        self.setRange(LOWEST_CUTOFF, 1.0)
         self.setKeyboardTracking(False)
         self.setValue(0.5)
         self.valueChanged.connect(entered)

@@ -66,6 +66,8 @@ def _copy_licences(folder: Path) -> None:
             if file.suffix not in (".py", ".pyc"):
                 shutil.copy(str(file.locate()), own / (f"{at}-{file.name}" if at else file.name))
     (folder / "Qt.txt").write_text(QT_NOTICE, encoding="utf-8")
+    for name in ("LGPL-3.txt", "GPL-3.txt"):  # Qt's packages come without them
+        shutil.copy(HERE / name, folder)
     for python in Path(sys.base_prefix).glob("LICENSE*"), Path(sys.base_prefix).glob("lib/python3*/LICENSE.txt"):
         for path in python:
             shutil.copy(path, folder / "Python.txt")

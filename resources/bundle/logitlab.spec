@@ -15,7 +15,7 @@ data = [
 ]
 unused_modules = [
     *("sklearn", "statsmodels", "glum", "tabmat", "numexpr", "formulaic", "patsy", "joblib", "matplotlib", "tkinter"),
-    *("pytest", "hypothesis", "mypy", "setuptools", "pygments", "rich", "IPython", "tqdm"),
+    *("pytest", "hypothesis", "mypy", "setuptools", "pygments", "rich", "IPython", "tqdm", "readline"),
     *(f"pyarrow.{part}" for part in ("flight", "substrait", "tests", "cuda", "dataset", "acero", "orc", "feather", "json")),
     # Arrow's clients for remote storage. It does without them, and the product never uses the network.
     *(f"pyarrow._{part}" for part in ("flight", "substrait", "s3fs", "gcsfs", "azurefs", "hdfs")),
@@ -24,9 +24,9 @@ unused_modules = [
 ]
 unused_files = re.compile(
     r"arrow_(python_)?flight|arrow_(s3|gcs|azure)|pyarrow/(include|includes|src|tests)/|pyarrow/.*\.(pxd|pxi|pyx)$"
-    r"|Qt6(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF|WlShell)|/translations/"
+    r"|Qt6?(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF|WlShell)|/translations/"
     r"|plugins/(tls|networkinformation|generic|egldeviceintegrations|xcbglintegrations|wayland-graphics)"
-    r"|libq(eglfs|linuxfb|vnc|vkkhrdisplay|minimal|gtk3|pdf|tiff|webp)|libwl-shell"
+    r"|/(lib)?q(eglfs|linuxfb|vnc|vkkhrdisplay|minimal|gtk3|pdf|tiff|webp)|libwl-shell"
     # What only the GTK theme plug-in needs.
     r"|^lib(gtk-3|gdk|cairo|pango|atk|atspi|epoxy|pixman)"
 )
@@ -37,6 +37,8 @@ analysis = Analysis(
     datas=data,
     hiddenimports=[*collect_submodules("gui.pages"), *collect_submodules("pyreadstat"), "pandas"],
     excludes=unused_modules,
+    # python-docx finds its templates by way of its modules' own folders.
+    module_collection_mode={"docx": "pyz+py"},
 )
 binaries, files = (
     [entry for entry in entries if not unused_files.search(entry[0].replace("\\", "/"))]

@@ -9,7 +9,7 @@ import pytest
 from engine import analysis, cli
 from engine.evaluation.goals import parse_cutoff
 from engine.model.spec import Training, Validation
-from engine.output.arguments import fit_command
+from engine.output.command import fit_command
 from engine.output.report import repeating_command
 from tests.engine.output.making import MODELS, ROOT, fitted, loans, read_csv, run_program, write_csv
 

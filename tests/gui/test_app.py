@@ -79,3 +79,8 @@ def test_every_method_that_qt_calls_is_guarded():
     assert [
         (kind, name) for kind in kinds for name in overrides_of(kind) if not hasattr(vars(kind)[name], "__wrapped__")
     ] == []
+
+
+def test_a_launcher_with_no_console_still_works():
+    silent = "import sys, main; sys.stdout = sys.stderr = None; sys.exit(main.main())"
+    assert python("-c", silent, "inspect", FOLDER / "samples" / "wine.csv").returncode == 0

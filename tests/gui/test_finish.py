@@ -5,17 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QHeaderView, QScrollArea, QWidget
 
 from gui import preferences, theme
 from gui.glossary import meaning
+from gui.lessons import LESSONS
 from gui.manual import CHAPTERS
 from gui.pages import PAGES
-from gui.samples import LESSONS
+from gui.samples import WINE
 from gui.widgets.enlarging import toggle_enlarged
 from resources import MANUAL
 from tests.gui import tables
+from tests.gui.user import LEFT
 
 
 def test_f1_opens_the_manual_at_the_current_page(fitted):
@@ -83,10 +86,22 @@ def test_every_statistic_has_a_tooltip(fitted):
     assert [name for name in names if not meaning(name)] == []
 
 
+def test_plots_are_explained_and_a_column_is_not_taken_for_a_statistic(user):
+    frame = tables.clinic().rename(columns={"age": "Distance"})
+    user.open(tables.write(frame, user.folder / "named.csv"), "relapse")
+    cells = user.named("coefficientTable").model()
+    assert cells.index(0, 0).data(Qt.ItemDataRole.ToolTipRole) == "<p>Distance</p>"
+    assert "Cook" in user.page("Diagnose").cards["influence"].title.toolTip()
+
+
 def test_theme_text_size_and_layout_are_remembered(fitted):
     fitted.command("Dark theme")
     fitted.command("Larger text")
-    fitted.window.workspace.split.setSizes([400, 900])
+    handle = fitted.window.workspace.split.handle(1)
+    QTest.mousePress(handle, LEFT, pos=QPoint(0, 50))
+    QTest.mouseMove(handle, QPoint(90, 50))
+    QTest.mouseRelease(handle, LEFT, pos=QPoint(0, 50))
+    width = fitted.sidebar.width()
     plot = fitted.named("cutoffPlot").grab().toImage()
     assert plot.pixelColor(1, 1).name() == theme.DARK.surface
     fitted.leave()
@@ -94,6 +109,8 @@ def test_theme_text_size_and_layout_are_remembered(fitted):
     preferences.apply_look()
     fitted.arrive()
     assert (theme.current(), theme.zoom()) == (theme.DARK, 1.1)
+    fitted.command(WINE.title)
+    assert fitted.sidebar.width() == width > 330
 
 
 def test_a_card_fills_its_page_and_escape_puts_it_back(fitted):

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog, QFileDialog, QWidget
 
@@ -58,8 +58,13 @@ class User:
             breathe()
 
     def settle(self):
-        live = lambda: self.document.trainer.live  # noqa: E731
-        self.until(lambda: self.document.is_settled or (live() and live().is_paused and live().trace()))
+        self.until(self.is_settled)
+
+    def is_settled(self):
+        live = self.document.trainer.live
+        return (self.document.jobs.is_idle and not self.document.is_refitting) or (
+            live and live.is_paused and live.trace()
+        )
 
     @property
     def sidebar(self):
@@ -144,7 +149,8 @@ class User:
 
     def command(self, text, path=None):
         self.next_path = path or ""
-        self.window.menus.actions[text].trigger()
+        actions = self.window.menuBar().findChildren(QAction)
+        next(action for action in actions if action.text().replace("&", "") == text and not action.menu()).trigger()
         self.settle()
 
     def open(self, path, target=None):
@@ -166,9 +172,9 @@ class User:
         self.choose_in_menu(*texts)
 
     def option(self, field):
-        if field in self.sidebar.settings.controls:
-            return self.sidebar.settings.controls[field]
-        return self.more().settings.controls[field]
+        if self.sidebar.more.isAncestorOf(self.named(field)):
+            self.more()
+        return self.named(field)
 
     def more(self):
         if self.sidebar.more.isHidden():

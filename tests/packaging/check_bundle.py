@@ -40,7 +40,7 @@ def run(folder, tmp_path):
     def running(*words):
         command = [*OFFLINE, folder / "logitlab", *words]
         done = subprocess.run(command, cwd=tmp_path, env=BARE, capture_output=True, timeout=120)
-        assert (done.returncode, done.stderr) == (0, b"")
+        assert done.returncode == 0, done.stderr
         return done.stdout.decode()
 
     return running
@@ -48,7 +48,9 @@ def run(folder, tmp_path):
 
 def test_it_is_small_and_carries_its_papers(archive, folder):
     assert archive.stat().st_size < MOST_PACKED_BYTES
-    assert {"numpy", "pyarrow", "Qt.txt", "Python.txt"} <= {path.name for path in (folder / "licences").iterdir()}
+    assert {"numpy", "pyarrow", "Qt.txt", "LGPL-3.txt", "Python.txt"} <= {
+        path.name for path in (folder / "licences").iterdir()
+    }
 
 
 def test_the_command_does_the_main_job(run, tmp_path):

@@ -230,3 +230,9 @@ def test_the_model_file_holds_no_rows_and_no_path(tmp_path):
         sizes.append(text.count("\n"))
     assert sizes[0] == sizes[1]
     assert list(json.loads(text)["estimates"]["Yes"])[:2] == ["(Intercept)", "age"]
+
+
+def test_a_source_path_from_another_computer_does_not_stop_a_save(tmp_path):
+    (path := tmp_path / "moved.logitlab").write_bytes(b"old")
+    write_bytes(path, b"new", [tmp_path / ("C:\\" + "자료" * 100)])
+    assert path.read_bytes() == b"new"

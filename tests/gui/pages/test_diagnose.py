@@ -27,7 +27,7 @@ def test_a_bent_feature_is_offered_a_curve(user):
     user.click(user.page("Diagnose").curve)
     odds = user.page("Model").odds
     user.pick(odds.kind, "Curve: age")
-    assert "fits better than a straight line" in odds.panel.footer.text()
+    assert "the effect is curved" in odds.panel.footer.text()
 
 
 def test_a_leak_is_named_and_one_click_removes_it(user):
