@@ -118,6 +118,7 @@ def _fit(arguments: Arguments) -> None:
     work = _opened(arguments)
     read_seconds = time.perf_counter() - started
     dataset, left_out = work.dataset, []
+    work = replace(work, units=options.units_from(arguments, dataset))
     if arguments.features is None:
         spec = resolved(dataset, spec)
         usual = default_features(dataset, spec, work.made_from(spec.target))
@@ -147,7 +148,7 @@ def _fit(arguments: Arguments) -> None:
         return
     parts: list[Table | str] = [
         f"{dataset.name} · {descriptions.rows_words(result)} · {descriptions.ending_words(result)}",
-        *for_print(odds_table(result, inference, OddsView())),
+        *for_print(odds_table(result, inference, OddsView(dict(work.units)))),
     ]
     if details:
         tables = figures.fit_table(result, evaluation), figures.tests_table(result, details)

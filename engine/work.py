@@ -1,5 +1,6 @@
 """A user's work as one value: the table, the steps on it, and every choice about the model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -30,6 +31,8 @@ class Work:
     """Features whose odds ratios the user wants per some other amount."""
     lent: frozenset[str] = field(default=frozenset(), compare=False)
     """Features that were unticked only because they were given another job."""
+    earlier_targets: Mapping[str, tuple[Spec, Decision]] = field(default_factory=dict, compare=False)
+    """The choices that went with each, for when the user comes back to it."""
 
     @staticmethod
     def on(table: Dataset, steps: tuple[Step, ...] = ()) -> "Work":
@@ -59,17 +62,27 @@ class Work:
 
     def with_target(self, target: str) -> "Work":
         """Settings carry over, and so do the ticked features, once the user has a model."""
+        if self.spec and self.spec.target == target:
+            return self
         earlier = self.spec or Spec(target)
-        spec = replace(earlier, target=target, event=None, baseline=None, ordered=(), trials=None)
-        spec = _without_role(spec, target)
+        last, decision = self.earlier_targets.get(target, (Spec(target), Decision()))
+        of_classes = {name: getattr(last, name) for name in ("event", "baseline", "ordered", "trials")}
+        spec = _fitted_to(self.dataset, _without_role(replace(earlier, target=target, **of_classes), target))
         usual = default_features(self.dataset, spec, self.made_from(target))
         was_usual = self.spec is None or earlier.features == default_features(
             self.dataset, earlier, self.made_from(earlier.target)
         )
-        features = (
-            usual if was_usual else tuple(n for n in earlier.features if n not in (target, *self.made_from(target)))
+        ticked, taken = {*earlier.features, *self.lent}, {*spec.roles, *self.made_from(target)}
+        features = usual if was_usual else tuple(name for name in self.dataset.by_name if name in ticked - taken)
+        return replace(
+            self.with_spec(spec.with_features(features or usual)),
+            decision=decision,
+            lent=frozenset(ticked & taken),
+            earlier_targets={
+                **self.earlier_targets,
+                **({earlier.target: (earlier, self.decision)} if self.spec else {}),
+            },
         )
-        return self.with_spec(spec.with_features(features or usual))
 
     def with_spec(self, spec: Spec) -> "Work":
         """A spec that cannot be resolved is kept as it is: training then says what is wrong with it."""

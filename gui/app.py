@@ -51,11 +51,10 @@ def _why_no_window() -> str | None:
     if platform == "xcb" and not os.environ.get("DISPLAY"):
         return "Logit Lab found no display to open its window on. For the command line, run: logitlab --help"
     try:
-        from PySide6 import QtWidgets  # noqa: F401
-        from PySide6.QtCore import QLibraryInfo
+        from PySide6 import QtWidgets
 
-        if platform == "xcb":
-            ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
+        for plugin in Path(QtWidgets.__file__).parent.glob(f"Qt/plugins/platforms/libq{platform}.so"):
+            ctypes.CDLL(str(plugin))
     except (ImportError, OSError) as error:
         packages = " ".join((FOLDER / "debian-packages.txt").read_text(encoding="utf-8").split())
         return (

@@ -20,7 +20,7 @@ from engine.runs import Run
 from engine.work import Work
 from gui.demands import Demands
 from gui.history import Change, History
-from gui.jobs import Jobs
+from gui.jobs import Job, Jobs
 from gui.trainer import Trainer
 from gui.widgets.inputs import nudged
 
@@ -89,6 +89,7 @@ class Document(QObject):
         assert work is not None
         result = self.result if self.result and _is_of(self.result, work) else None
         runs = tuple(run for run in self.trainer.runs if run.result.dataset is work.dataset)
+        work = replace(work, decision=replace(work.decision, cutoff=self.cutoff))
         return Project(work, result, self.current_pins, runs, self.path, evaluation=self.validated if result else None)
 
     def mark_saved(self, project: Project) -> None:
@@ -156,12 +157,16 @@ class Document(QObject):
         self.message = message
         self.changed.emit()
 
+    @property
+    def job_on_show(self) -> Job | None:
+        """The file that is being opened, or else the oldest job."""
+        return min(self.jobs.running, key=lambda job: job.kind != OPENING, default=None)
+
     def cancel_jobs(self) -> None:
-        """A save or an export is cancelled only when it is the job on show: the oldest."""
-        oldest = next(iter(self.jobs.running), None)
-        if oldest and oldest.must_finish:
-            self.jobs.cancel(oldest.kind)
-            self.complain(f"Cancelled: {oldest.title}. The file may not have been written.")
+        """A save or an export is cancelled only when it is the job on show."""
+        if (shown := self.job_on_show) and shown.must_finish:
+            self.jobs.cancel(shown.kind)
+            self.complain(f"Cancelled: {shown.title}. The file may not have been written.")
             return
         self.history.drop_waiting()
         self.trainer.cancel()

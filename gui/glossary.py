@@ -22,6 +22,8 @@ MEANINGS = {
     ),
     "always": "The accuracy of ignoring the model and always guessing the commonest class.",
     "Balanced accuracy": "The mean of sensitivity and specificity.",
+    "Cut-off": "A row is called the event when its probability is at or above this.",
+    "Cost a row": "The cost of all false alarms and misses, divided by the rows.",
     "Flagged": "The share of all rows that are called events.",
     "F1": "The harmonic mean of sensitivity and precision.",
     "MCC": "Matthews' correlation between the calls and the truth: 1 is perfect, 0 is chance.",

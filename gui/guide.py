@@ -41,8 +41,11 @@ class Guide(Banner):
         assert self._lesson is not None
         hints = self._lesson.hints
         self._at += steps
+        if self._at == len(hints):
+            self.end()
+            return
         self.back.setEnabled(self._at > 0)
-        self.forward.setEnabled(self._at < len(hints) - 1)
+        self.forward.setText("Next" if self._at < len(hints) - 1 else "Finish")
         self.say(f"{self._lesson.title}, {self._at + 1} of {len(hints)}. {hints[self._at].words}")
         self._workspace.go_to(hints[self._at].page)
         self._point()

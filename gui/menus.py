@@ -116,6 +116,8 @@ class Menus:
         window = self._window
         for at, page in enumerate(PAGES, 1):
             self._add(menu, page, partial(lambda name: window.workspace.go_to(name), page), f"Ctrl+{at}", True)
+        self._add(menu, "Next &area", lambda: window.workspace.focus_next_area(1), "F6", True)
+        self._add(menu, "&Previous area", lambda: window.workspace.focus_next_area(-1), "Shift+F6", True)
         menu.addSeparator()
         dark = self._add(menu, "&Dark theme", lambda: window.change_look(dark=not preferences.is_dark()))
         dark.setCheckable(True)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from engine.analysis import Result
 from engine.base.errors import InputError
 from engine.base.progress import Progress, report
+from engine.base.words import cutoff_words
 from engine.evaluation.curves import Curves, calibration_of
 from engine.output import descriptions
 from engine.output.files import write_bytes
@@ -85,7 +86,7 @@ def _performance_charts(findings: Findings) -> Iterator[Chart]:
     if is_binary:
         histogram = performance.Histogram.of(reading.table, performance.Ruler.for_table(reading.table, cutoff))
         band = " · shaded: where the best cut-off falls in 90% of resamples" if reading.band else ""
-        yield histogram.chart(sides, cutoff, reading.band, f"{cutoff:.4g} · {shown.words}{band}")
+        yield histogram.chart(sides, cutoff, reading.band, f"{cutoff_words(cutoff)} · {shown.words}{band}")
     curves: list[performance.Named] = [(Curves.of(reading.table), "", sides.event_colour)]
     if not is_binary:
         curves = [

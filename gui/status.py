@@ -35,6 +35,7 @@ class Status(QStatusBar):
         self._polling.timeout.connect(self._show_progress)
         document.jobs.changed.connect(self._show_progress)
         document.changed.connect(self._summarise)
+        document.opened.connect(self.clearMessage)
         document.announced.connect(lambda words: self.showMessage(words, ANNOUNCEMENT_MILLISECONDS))
 
     def _summarise(self) -> None:
@@ -42,7 +43,7 @@ class Status(QStatusBar):
         if result := document.fresh_result:
             problems = sum(notice.serious for notice in document.notices)
             self.summary.setText(
-                f"{rows_words(result)} · {counted(problems, 'warning') if problems else 'no problems found'}"
+                f"{rows_words(result)} · {counted(problems, 'warning') if problems else 'no warnings'}"
             )
         else:
             self.summary.setText("Choose a target to fit a model" if document.work and not document.work.spec else "")
@@ -53,9 +54,9 @@ class Status(QStatusBar):
         self.progress.setVisible(bool(slow))
         if running and not self._polling.isActive():
             self._polling.start()
-        if slow:
-            progress, live = slow[0].progress, self._document.trainer.live
-            progress = (live and live.progress()) or progress
+        if slow and (job := self._document.job_on_show):
+            live = None if self._document.is_opening else self._document.trainer.live
+            progress = (live and live.progress()) or job.progress
             self.stage.setText(progress.stage[:70])
             self.bar.setRange(0, 0 if progress.fraction is None else 1000)
             self.bar.setValue(round(1000 * (progress.fraction or 0)))

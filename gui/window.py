@@ -134,6 +134,7 @@ class Window(QMainWindow):
     def change_look(self, dark: bool | None = None, zoom: float | None = None) -> None:
         preferences.apply_look(dark, zoom)
         self.welcome.show_recent(preferences.recent())
+        self.status.clearMessage()  # a new style shows the summary again, underneath it
         self.document.changed.emit()
 
     def show_manual(self, chapter: str | None = None) -> None:

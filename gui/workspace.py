@@ -3,8 +3,8 @@
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from engine.base.words import counted
 from engine.model.defaults import target_problem
@@ -13,11 +13,14 @@ from gui import preferences, theme
 from gui.dialogs.steps import ConditionDialog
 from gui.document import Document
 from gui.pages import PAGES
+from gui.plots.view import ChartView
 from gui.sidebar.sidebar import Sidebar
+from gui.tables.matrix import Matrix
+from gui.tables.view import TableView
 from gui.view import View
 from gui.widgets.enlarging import PAGE_PROPERTY, put_all_back
 from gui.widgets.guard import guarded
-from gui.widgets.layout import GAP, boxed, column, row, scrolling, tabs
+from gui.widgets.layout import GAP, Card, boxed, column, row, scrolling, tabs
 from gui.widgets.notices import Banner, NoticeList
 from gui.widgets.text import Label, button, literal
 
@@ -91,7 +94,28 @@ class Workspace(View):
         for page, _ in self._pages.values():
             for view in (page, *page.findChildren(View)):
                 view.forget()
+            for shown in page.findChildren(QAbstractScrollArea):
+                if isinstance(shown, TableView | ChartView):
+                    shown.say("")
+                elif isinstance(shown, Matrix):
+                    shown.show_nothing()
+            for card in page.findChildren(Card):
+                card.subtitle.clear()
+                card.footer.say(None)
         self.go_to("Model" if self._has_had_target else "Data")
+
+    def focus_next_area(self, step: int) -> None:
+        """Through the target, the features, a notice's button, and each table or plot that takes keys."""
+        fixes = self.notices.findChildren(QPushButton)
+        views = [view for view in self._stack.findChildren(QAbstractScrollArea) if view.accessibleName()]
+        views.sort(key=lambda view: (corner := view.mapTo(self, QPoint())).y() // 100 * 10_000 + corner.x())
+        areas = [
+            area
+            for area in (self.sidebar.target, self.sidebar.features.tree, *fixes, *views)
+            if area.isVisible() and area.isEnabled() and area.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        at = next((at for at, area in enumerate(areas) if area.hasFocus()), -1)
+        areas[(at + step) % len(areas)].setFocus()
 
     def _toggle_notices(self) -> None:
         self._is_unfolded = not self._is_unfolded

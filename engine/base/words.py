@@ -61,6 +61,15 @@ def ratio(value: float | None) -> str:
     return "∞" if math.isinf(value) else "0" if value == 0 else f"{value:#.2g}".replace("-", MINUS)
 
 
+def rounded_cutoff(cutoff: float) -> float:
+    """Rounded down: typed in again, it must still catch the row that it was set at."""
+    return math.floor(round(cutoff * 1e6, 6)) / 1e6
+
+
+def cutoff_words(cutoff: float) -> str:
+    return figure(cutoff, 3) if cutoff < 1e-6 else f"{rounded_cutoff(cutoff):.6f}".rstrip("0").removesuffix(".")
+
+
 def p_value(value: float | None) -> str:
     if value is None or math.isnan(value):
         return ""

@@ -6,11 +6,15 @@ import numpy as np
 
 from engine.base.arrays import Floats, Mask
 from engine.base.maths import quantiles
+from engine.base.pool import in_parallel
+from engine.data.distribution import thinned
 from engine.evaluation.thresholds import Thresholds
+from engine.model.rows import Rows
 from engine.model.significance import ChiSquare
 
 MOST_BINS = 40
 LOGIT_BINS = 10
+BEND_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,11 @@ class EmpiricalLogits:
     line: Floats
     """The weighted straight line through them, at `values`."""
 
+    @property
+    def misfit(self) -> float:
+        """How much further the points lie from the line than chance would put them."""
+        return float(np.square((self.logits - self.line) / self.standard_errors).sum()) - len(self.values)
+
 
 def empirical_logits(values: Floats, is_event: Mask, weights: Floats) -> EmpiricalLogits:
     present = (weights > 0) & ~np.isnan(values)
@@ -82,3 +91,16 @@ def empirical_logits(values: Floats, is_event: Mask, weights: Floats) -> Empiric
     centred = means - np.average(means, weights=precision)
     slope = (precision * centred) @ logits / ((precision * centred) @ centred or 1.0)
     return EmpiricalLogits(means, logits, precision**-0.5, np.average(logits, weights=precision) + slope * centred)
+
+
+def by_bend(rows: Rows, names: list[str], label: str) -> list[str]:
+    """The numbers, from the one whose log-odds stray furthest from a straight line, judged on a sample."""
+    some = thinned(rows.used, BEND_ROWS)
+    is_event, weights = rows.labels[some] == rows.classes.index(label), rows.weights_or_ones()[some]
+
+    def misfit(name: str) -> float:
+        values = rows.columns[name].values[some]
+        return 0.0 if np.isnan(values).all() else empirical_logits(values, is_event, weights).misfit
+
+    misfits = dict(zip(names, in_parallel(misfit, names), strict=True))
+    return sorted(names, key=lambda name: -misfits[name])

@@ -46,6 +46,13 @@ class Counts:
             "commonest": _divided(max(tp + fn, tn + fp), tp + fn + tn + fp),
         }
 
+    def costs(self, false_alarm: float, miss: float) -> tuple[float, float, float]:
+        """For each row: the cost of these calls, of flagging none, and of flagging all."""
+        events, others = (self.tp + self.fn) * self.event_weight, self.tn + self.fp
+        totals = false_alarm * self.fp + miss * self.fn * self.event_weight, miss * events, false_alarm * others
+        own, of_none, of_all = (total / (events + others) for total in totals)
+        return own, of_none, of_all
+
     def interval(self, name: str, level: float = 0.95) -> tuple[float, float] | None:
         """Wilson's. A reweighted proportion has none."""
         part, whole = self.proportions().get(name, (0, 0))

@@ -52,7 +52,8 @@ def separating_together(fitted: Fit, spec: Spec) -> list[str]:
     names = list(dict.fromkeys(name for at in np.flatnonzero(moves) for name in model.encoding.terms[at].features))
     if not separation.is_complete or len(names) * len(rows.used) * model.parameters**2 > AFFORDABLE_REFITS:
         return names
-    sizes = np.abs(model.coefficients * fitted.problem.likelihood.design.scales).max(axis=0)
+    # The range over all classes, which is the same whatever the baseline.
+    sizes = np.ptp(np.pad(model.coefficients, ((1, 0), (0, 0))), axis=0) * fitted.problem.likelihood.design.scales
     pulls = {name: sizes[model.encoding.effects.get((name,), [])].max(initial=0) for name in names}
     plain = replace(spec, method="ml", training=Training())
     for weakest in sorted(names, key=pulls.__getitem__):

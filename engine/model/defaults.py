@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from engine.base.arrays import Floats
 from engine.base.errors import InputError
 from engine.base.notice import Notice
 from engine.base.words import listed, quoted
@@ -48,8 +49,7 @@ def target_problem(column: Column) -> str | None:
     if column.kind == "category":
         many = len(column.levels) > MOST_CLASSES
         return f"{name} has {len(column.levels):,} classes, and the limit is {MOST_CLASSES}." if many else None
-    values = column.values[:: len(column.values) // 20_000 + 1]
-    values = values[~np.isnan(values)]
+    values = _glance(column)
     distinct = np.unique(values)
     most = MOST_NUMBERED_CLASSES if np.all(distinct == np.round(distinct)) else 10
     if len(distinct) > most or len(distinct) > max(5, len(values) / 2):
@@ -58,6 +58,16 @@ def target_problem(column: Column) -> str | None:
             "Choose another target, or make two classes from it with a threshold."
         )
     return None
+
+
+def _glance(column: Column) -> Floats:
+    values: Floats = column.values[:: len(column.values) // 20_000 + 1]
+    return values[~np.isnan(values)]
+
+
+def likely_classes(column: Column) -> int:
+    """Judged as quickly as `target_problem`. Zero for a column that cannot hold classes."""
+    return 0 if target_problem(column) else len(column.levels or np.unique(_glance(column)))
 
 
 def class_column(column: Column) -> Column:

@@ -1,13 +1,15 @@
 """The options of `inspect` and `fit`: from words to choices."""
 
 import argparse
+import math
 from dataclasses import fields, replace
 from typing import Any, get_args
 
 from engine.base.errors import InputError
 from engine.base.words import listed, quoted
-from engine.data.dataset import Kind
+from engine.data.dataset import Dataset, Kind
 from engine.data.formats.delimited import SEPARATORS
+from engine.data.levels import BARE_NUMBER
 from engine.data.options import ReadOptions
 from engine.data.steps import ChangeKind, Condition, DropLines, KeepRows, MakeClasses, MergeLevels, Relation, Step
 from engine.evaluation.goals import Decision, parse_cutoff
@@ -130,6 +132,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--ordered", nargs="+", metavar="LEVEL", help="the classes from lowest to highest")
     add("--penalty", choices=["ridge", "lasso"])
     add("--strength", type=float, help="default: by cross-validation")
+    add("--per", nargs=2, action="append", metavar=("COLUMN", "AMOUNT"), help="the step of a printed odds ratio")
     add = parser.add_argument_group("training").add_argument
     add("--optimizer", choices=["newton", "gradient", "momentum", "adam"])
     add("--loss", choices=["log", "squared"])
@@ -213,3 +216,12 @@ def decision_from(arguments: Arguments) -> Decision:
     if arguments.event_rate is not None and not 0 < arguments.event_rate < 1:
         raise InputError("The event rate must be a share between 0 and 1, such as 0.03.")
     return replace(parse_cutoff(arguments.cutoff), event_rate=arguments.event_rate)
+
+
+def units_from(arguments: Arguments, dataset: Dataset) -> tuple[tuple[str, float], ...]:
+    units = {}
+    for name, amount in arguments.per or ():
+        if not BARE_NUMBER.fullmatch(amount.strip()) or not 0 < abs(float(amount)) < math.inf:
+            raise InputError(f"--per needs a number other than zero, not {quoted(amount)}.")
+        units[dataset[_unshielded(name)].name] = float(amount)
+    return tuple(sorted(units.items()))

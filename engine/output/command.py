@@ -37,6 +37,7 @@ def fit_command(work: Work, spec: Spec) -> str:
     options += _changed(replace(spec, baseline=None) if is_binary and spec.event else spec, Spec(""))
     options += _changed(spec.training, Training()) if spec.training.descends else []
     options += _validation_options(spec.validation)
+    options += [("per", name, label_of(unit)) for name, unit in work.units if name in spec.features]
     if is_binary:
         options.append(("cutoff", decision.goal.rule if decision.goal else label_of(decision.cutoff)))
         options += [("event-rate", label_of(decision.event_rate))] if decision.event_rate else []

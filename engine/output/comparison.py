@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis import Evaluation, Result
-from engine.base.words import listed
+from engine.analysis import Evaluation, Result, read_off
+from engine.base.words import cutoff_words, figure, listed
 from engine.data.steps import Step
+from engine.evaluation.goals import Decision
 from engine.model.inference import Inference
 from engine.model.significance import ChiSquare
 from engine.output.descriptions import method_words, outcome_words, validation_words
-from engine.output.figures import number, share
+from engine.output.figures import PROPORTIONS, number, share
 from engine.output.odds import OddsView, odds_table, unit_of
 from engine.output.table import Cell, Heading, Row, Table
 from engine.output.verdicts import chi_square_words
@@ -66,35 +67,54 @@ def nested_test(first: Pin, second: Pin) -> ChiSquare | None:
     return ChiSquare(max(2 * gain, 0), df) if is_nested and df else None
 
 
-def fit_comparison(pins: Sequence[Pin]) -> Table:
+def _calls(pin: Pin, decision: Decision) -> dict[str, Cell]:
+    """With two classes, at the cut-off that the user's goal picks for this model, or else at their own."""
+    if len(pin.result.rows.classes) > 2:
+        return {"Accuracy": share(pin.evaluation.shown.accuracy)}
+    reading = read_off(pin.result, pin.evaluation, decision)
+    cutoff, goal = reading.cutoff_for(decision), decision.goal
+    counts = reading.table.at(cutoff)
+    cells = {"Cut-off": Cell(cutoff_words(cutoff), cutoff)}
+    cells |= {PROPORTIONS[key]: share(counts.figures()[key]) for key in ("sensitivity", "specificity", "accuracy")}
+    if goal and goal.kind == "cost":
+        cost = counts.costs(goal.amount, goal.miss_cost)[0]
+        cells["Cost a row"] = Cell(figure(cost), cost)
+    return cells
+
+
+def fit_comparison(pins: Sequence[Pin], decision: Decision) -> Table:
     """The last is the current model, with which the others are compared."""
     current = pins[-1]
     notes, columns = [], []
     for pin in pins:
         result, shown = pin.result, pin.evaluation.shown
         reason = obstacle(pin, current)
-        cells = [
-            Cell(listed(result.spec.features, 3)),
-            Cell(method_words(result)),
-            number(result.rows.total, 0),
-            number(result.figures.parameters, 0),
-        ]
-        auc = float(np.mean([summary.auc for summary in shown.summaries.values()]))
-        figures = [
-            number(result.figures.log_likelihood, 2),
-            number(result.figures.aic, 2),
-            number(result.figures.bic, 2),
-        ]
-        scored = [Cell(shown.words), number(auc), number(shown.log_loss), share(shown.accuracy)]
+        cells = {
+            "Features": Cell(listed(result.spec.features, 3)),
+            "Method": Cell(method_words(result)),
+            "Rows": number(result.rows.total, 0),
+            "Parameters": number(result.figures.parameters, 0),
+        }
         if reason:
             notes.append(f"Not compared: {reason}.")
-            figures = scored = [Cell("–")] * 4
-        elif not is_validated_alike(pin, current):
+        else:
+            fit = {
+                "Log-likelihood": result.figures.log_likelihood,
+                "AIC": result.figures.aic,
+                "BIC": result.figures.bic,
+            }
+            cells |= {name: number(value, 2) for name, value in fit.items()}
+        if is_validated_alike(pin, current):
+            auc = float(np.mean([summary.auc for summary in shown.summaries.values()]))
+            cells |= {"Scored on": Cell(shown.words), "AUC": number(auc), "Log loss": number(shown.log_loss)}
+            # The cut-off is for the current event, and says nothing of a model of the other class.
+            is_for_same_event = len(shown.classes) > 2 or result.event == current.result.event
+            cells |= _calls(pin, decision) if is_for_same_event else {}
+        elif not reason:
             notes.append(
                 f"{pin.name} was validated by {validation_words(result.spec)}, on other rows, "
                 "so those figures are not compared."
             )
-            scored = [Cell("–")] * 4
         if pin is not current and (test := nested_test(pin, current)):
             notes.append(f"{pin.name} and {current.name} are nested: likelihood-ratio {chi_square_words(test)}.")
         elif pin is not current and not reason:
@@ -102,21 +122,8 @@ def fit_comparison(pins: Sequence[Pin]) -> Table:
                 f"{pin.name} has no likelihood-ratio test against {current.name}: "
                 "that needs two maximum-likelihood fits, one with added terms."
             )
-        columns.append([*cells, *figures[:3], *scored])
-    names = [
-        "Features",
-        "Method",
-        "Rows",
-        "Parameters",
-        "Log-likelihood",
-        "AIC",
-        "BIC",
-        "Scored on",
-        "AUC",
-        "Log loss",
-        "Accuracy",
-    ]
-    rows = [[name, *cells] for name, cells in zip(names, zip(*columns, strict=True), strict=True)]
+        columns.append(cells)
+    rows: list[list[Cell | str]] = [[name, *(cells.get(name, Cell("–")) for cells in columns)] for name in columns[-1]]
     table = Table.of("Models", ["", *(pin.name for pin in pins)], rows, outcome_words(current.result.model))
     return Table(table.title, table.headings, table.rows, table.caption, tuple(notes))
 

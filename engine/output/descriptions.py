@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.analysis import Reading, Result
-from engine.base.words import counted, figure, listed, percent
+from engine.base.words import counted, cutoff_words, figure, listed, percent
 from engine.evaluation.goals import Decision
 from engine.evaluation.thresholds import Counts
 from engine.model.encoding import Category, Number, Term
@@ -70,6 +70,11 @@ def run_words(training: Training, rate: float | None) -> str:
     )
 
 
+def brief_run_words(training: Training, rate: float | None) -> str:
+    """For a legend, where plain descent goes without saying."""
+    return run_words(training, rate).removeprefix(f"{OPTIMIZER_NAMES['gradient']}, ")
+
+
 def ending_of(result: Result) -> str:
     if result.model.converged:
         return f"{'Firth’s method ' if result.model.method == 'firth' else ''}converged"
@@ -121,6 +126,10 @@ def choice_words(result: Result, reading: Reading, decision: Decision) -> str:
         else:
             source = "on these same rows, so the figures are a little optimistic"
         words.append(f"Chosen for {decision.goal} {source}.")
+    if decision.goal and decision.goal.kind == "cost":
+        costs = reading.table.at(reading.cutoff_for(decision)).costs(decision.goal.amount, decision.goal.miss_cost)
+        own, of_none, of_all = (figure(cost, 3) for cost in costs)
+        words.append(f"It costs {own} a row; flagging none costs {of_none}, and all {of_all}.")
     if decision.event_rate is not None and len(result.rows.classes) == 2:
         words.append(
             f"Probabilities, predictive values and costs assume a real event rate of {percent(decision.event_rate)}."
@@ -151,7 +160,7 @@ def equations(model: Model) -> list[str]:
         )
         lines.append(f"{side} = {figure(intercept, 6)}{''.join(parts)}{more}")
     if any(isinstance(feature, Category) for feature in model.encoding.features):
-        lines.append("A term in square brackets is 1 where it holds, and 0 elsewhere.")
+        lines.append("A term of the form [feature = level] is 1 where it holds, and 0 elsewhere.")
     for feature in model.encoding.features:
         if isinstance(feature, Number):
             for part, knot in zip(feature.parts[1:], feature.knots, strict=False):
@@ -228,6 +237,6 @@ def _performance_sentences(result: Result, reading: Reading, decision: Decision)
         yield "Each row was called its most probable class."
         return
     cutoff = reading.cutoff_for(decision)
-    yield f"A row was called {spec.target} = {reading.focus} at a probability of {figure(cutoff)} or more."
+    yield f"A row was called {spec.target} = {reading.focus} at a probability of {cutoff_words(cutoff)} or more."
     if words := choice_words(result, reading, decision):
         yield words.replace("Chosen for", "That cut-off was chosen for", 1)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.analysis import Details, Evaluation, Reading, Result
-from engine.base.words import figure, fixed, listed, p_value, percent
+from engine.base.words import cutoff_words, figure, fixed, listed, p_value, percent
 from engine.data.dataset import Column, Dataset, date_text
 from engine.evaluation.curves import Summary
 from engine.evaluation.performance import Performance
@@ -133,7 +133,7 @@ def metrics_table(reading: Reading, cutoff: float, level: float, target: str = "
     ]
     width = 4 if evaluation.validated else 3
     event = f"{target} = {reading.focus}" if target else reading.focus
-    caption = f"{event} at a cut-off of {figure(cutoff)} · {evaluation.shown.total:,.0f} {evaluation.shown.words}"
+    caption = f"{event} at a cut-off of {cutoff_words(cutoff)} · {evaluation.shown.total:,.0f} {evaluation.shown.words}"
     return Table.of("Performance", names[:width], [row[:width] for row in rows], caption)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from engine.analysis import Crude, Result
+from engine.base.arrays import Floats
 from engine.base.words import figure, p_value, percent, ratio
 from engine.data.profile import round_step
 from engine.model.effects import Effect
@@ -51,7 +52,7 @@ def for_print(table: Table) -> list[Table]:
     counts = [at for at, heading in enumerate(table.headings) if at not in leading and not heading.group]
     parts = []
     if table.groups and len(counts) > 2:
-        parts.append(replace(table.keeping([0, *counts]), title="Rows by class", caption="", notes=()))
+        parts.append(replace(_filled(table, [0], counts), title="Rows by class", caption="", notes=()))
     by_pair: dict[str, list[int]] = {}
     headings = list(table.headings)
     for at, heading in enumerate(table.headings):
@@ -63,8 +64,13 @@ def for_print(table: Table) -> list[Table]:
             headings[at] = replace(heading, group=side.capitalize())
     table = replace(table, headings=tuple(headings))
     for pair, columns in by_pair.items():
-        parts.append(replace(table.keeping([*leading, *columns]), title=": ".join(filter(None, [table.title, pair]))))
+        parts.append(replace(_filled(table, leading, columns), title=": ".join(filter(None, [table.title, pair]))))
     return parts
+
+
+def _filled(table: Table, leading: list[int], columns: list[int]) -> Table:
+    rows = tuple(row for row in table.rows if any(row.cells[at].text for at in columns))
+    return replace(table, rows=rows).keeping([*leading, *columns])
 
 
 class _Builder:
@@ -83,6 +89,8 @@ class _Builder:
             rows += map(self._effect_row, effects)
         if self.view.crude is None:
             rows += self._interaction_rows() + self._intercept_rows()
+        else:
+            rows.append(self._total_row())
         notes = {
             WALD_MARK: f"{WALD_MARK} Wald interval and p. Ask for profile intervals to have every estimate profiled.",
             FIRTH_MARK: f"{FIRTH_MARK} By Firth's method.",
@@ -156,17 +164,21 @@ class _Builder:
         return Row(tuple(cells), effect.feature, tuple(sentences))
 
     def _counts(self, effect: Effect) -> list[Cell]:
-        rows, feature = self.result.rows, self.model.encoding.by_name[effect.feature]
-        counts = rows.class_counts
-        if effect.context:
+        feature = self.model.encoding.by_name[effect.feature]
+        if effect.context or effect.level is None or not isinstance(feature, Category):
             return [Cell()] * (1 + len(self._counted_classes()))
-        if isinstance(feature, Category) and effect.level is not None:
-            counts = self.result.fit.problem.by_level[effect.feature][feature.levels.index(effect.level)]
-        events = (counts[rows.classes.index(label)] for label in self._counted_classes())
+        return self._count_cells(self.result.fit.problem.by_level[effect.feature][feature.levels.index(effect.level)])
+
+    def _count_cells(self, counts: Floats) -> list[Cell]:
+        events = (counts[self.result.rows.classes.index(label)] for label in self._counted_classes())
         return [
             Cell(f"{counts.sum():,.0f}", counts.sum()),
             *(Cell(f"{n:,.0f} ({percent(n / counts.sum())})", n) for n in events),
         ]
+
+    def _total_row(self) -> Row:
+        counts = self._count_cells(self.result.rows.class_counts)
+        return Row((Cell("All rows"), Cell(), *counts, *[Cell()] * (6 * len(self.comparisons))))
 
     def _crude_cells(self, effect: Effect, comparison: Comparison, unit: float) -> list[Cell]:
         assert self.view.crude is not None

@@ -80,7 +80,8 @@ def _widths(table: Table) -> list[float]:
     needs = []
     for at, heading in enumerate(table.headings):
         bold_words = (text_width(word) + 1 for word in heading.name.split())
-        letters = max([0, *bold_words, *(text_width(row.cells[at].text) for row in table.rows)])
+        cells = (text_width(row.cells[at].text) + (row.cells[at].emphasis == "strong") for row in table.rows)
+        letters = max([0, *bold_words, *cells])
         needs.append(LETTER_MM * letters + 2 * PADDING_MM + 1)
     if sum(needs) > TEXT_MM:
         needs[0] = max(TEXT_MM - sum(needs[1:]), min(needs[0], 28))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.analysis import Reading, Result
 from engine.base.arrays import Ints, Mask
-from engine.base.words import counted
+from engine.base.words import counted, cutoff_words
 from engine.data.dataset import Column, Dataset
 from engine.data.layout import unique_names
 from engine.evaluation.performance import Performance
@@ -33,9 +33,8 @@ def show_rows_called(
         chances = reading.table.adjusted(shown.scores.chances[at])
         return ((shown.scores.labels == at) == is_event) & ((chances >= cutoff) == is_called), chances
 
-    words = (
-        f"actually {label if is_event else other}, called {label if is_called else other} at a cut-off of {cutoff:.4g}"
-    )
+    actual, called = (label if is_so else other for is_so in (is_event, is_called))
+    words = f"actually {actual}, called {called} at a cut-off of {cutoff_words(cutoff)}"
     _show(parent, document, result, shown, label, chosen, words)
 
 

@@ -58,7 +58,8 @@ class DataPage(View):
             form(("Kind", self.kind)),
             self._objection,
             self._facts,
-            row(self._merge, make),
+            self._merge,
+            make,
         ]
         details = column(
             *parts,
@@ -115,7 +116,7 @@ class DataPage(View):
         work = self.document.work
         assert work is not None
         dataset = work.dataset
-        self._side.setFixedWidth(theme.scaled(310))
+        self._side.setFixedWidth(min(theme.scaled(310), self.window().width() * 3 // 10))
         sort = self._sort = self._sort if self._sort and self._sort[0] in dataset else None
         is_plain = sort is None and dataset.kept is None
         order = (

@@ -10,7 +10,7 @@ from engine.analysis import Result
 from engine.base.arrays import Ints
 from engine.base.words import listed
 from engine.data.steps import DropLines
-from engine.evaluation.residuals import EmpiricalLogits, Groups, empirical_logits, residual_bins
+from engine.evaluation.residuals import EmpiricalLogits, Groups, by_bend, empirical_logits, residual_bins
 from engine.model.encoding import Number
 from engine.model.influence import Influence, influence_of
 from engine.model.significance import ChiSquare, bend_test
@@ -26,9 +26,11 @@ from gui.view import TESTING, View
 from gui.widgets.inputs import Picker, options
 from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label, button, tip
+from gui.widgets.tiles import Tiles
 
-GROUPING, BENDING, WEIGHING = (
+GROUPING, RANKING, BENDING, WEIGHING = (
     "Grouping the residuals",
+    "Looking for bends",
     "Testing for a curve",
     "Measuring each row's influence",
 )
@@ -64,8 +66,8 @@ class DiagnosePage(View):
             ),
         }
         fit, tests, equation, *plots = self.cards.values()
-        top = row((fit, 6), (tests, 9), (equation, 5), spacing=GAP)
-        self.setLayout(column((top, 1), (row(*((card, 1) for card in plots), spacing=GAP), 1), spacing=GAP))
+        top = Tiles((fit, 6), (tests, 9), (equation, 5), narrowest=290)
+        self.setLayout(column((top, 1), (Tiles(*((card, 1) for card in plots), narrowest=290), 1), spacing=GAP))
 
     def refresh(self) -> None:
         result = self.document.result
@@ -82,6 +84,7 @@ class DiagnosePage(View):
     def forget(self) -> None:
         super().forget()
         self._weighed = None
+        self.feature.offer([])
 
     def _clear(self, result: Result | None) -> None:
         for card in self.cards.values():
@@ -98,11 +101,6 @@ class DiagnosePage(View):
         classes = result.rows.classes if result else ()
         self.label.offer(options([result.event] if result and len(classes) == 2 else classes))
         self.label.setVisible(len(classes) > 2)
-        self.feature.offer(
-            options(
-                [each.name for each in (result.model.encoding.features if result else ()) if isinstance(each, Number)]
-            )
-        )
 
     def _copy_equation(self) -> None:
         if current := self.exporter.current():
@@ -137,10 +135,14 @@ class DiagnosePage(View):
             self.cards["residuals"].footer.say(verdicts.residuals_verdict(*groups))
 
     def _show_linearity(self, result: Result) -> None:
-        name, label, rows, spec = self.feature.value, self.label.value, result.rows, result.spec
-        if name is None:
-            self.linearity.say("The model has no number features.")
+        label, rows, spec = self.label.value, result.rows, result.spec
+        numbers = [each.name for each in result.model.encoding.features if isinstance(each, Number)]
+        ranked = self.ask(RANKING, result, lambda: by_bend(rows, numbers, label))
+        if not ranked:
+            self.linearity.say(self.waiting_words(RANKING) if numbers else "The model has no number features.")
             return
+        self.feature.offer(options(ranked))
+        name = self.feature.value
         is_curved = name in (*spec.splines, *spec.logs)
 
         def compute() -> tuple[EmpiricalLogits, ChiSquare | None]:

@@ -17,6 +17,7 @@ from gui.view import View
 from gui.widgets.inputs import NumberField
 from gui.widgets.layout import GAP, boxed, column, row, tabs
 from gui.widgets.text import Label, tip
+from gui.widgets.tiles import Tiles
 
 
 class ClassesPanel(View):
@@ -67,10 +68,10 @@ class EvaluatePage(View):
         self.tabs, self._stack = tabs("Views of performance", list(TABS)), QStackedWidget()
         self.tabs.currentChanged.connect(self._show_tab)
         self._show_tab(0)
-        left = column((self.cutoff, 6), (self._stack, 5), spacing=GAP)
-        self.setLayout(
-            column(row(self.tabs, None), (row((left, 12), (self._metrics_card, 8), spacing=GAP), 1), spacing=6)
-        )
+        left = boxed(column((self.cutoff, 6), (self._stack, 5), spacing=GAP))
+        self._figures = boxed(column(self._metrics_card))
+        body = Tiles((left, 12), (self._figures, 8), narrowest=390)
+        self.setLayout(column(row(self.tabs, None), (body, 1), spacing=6))
 
     def _show_tab(self, at: int) -> None:
         """Each is built when first wanted: all their plots at once would stall the window."""
@@ -91,7 +92,7 @@ class EvaluatePage(View):
         assert work is not None
         result, reading = document.result, document.reading
         classes = len(result.rows.classes) if result else 0
-        for part in (self.cutoff, self._metrics_card):
+        for part in (self.cutoff, self._figures):
             part.setVisible(self.tabs.currentIndex() < CLASSES_TAB)
         if self.memo.is_new("controls", result, work.decision.event_rate):
             self.tabs.setTabVisible(CLASSES_TAB, classes > 2)

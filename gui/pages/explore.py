@@ -16,7 +16,8 @@ from gui.plots.view import ChartView
 from gui.tables.view import TableView
 from gui.view import View
 from gui.widgets.inputs import Option, Picker, options
-from gui.widgets.layout import GAP, Card, grid, row
+from gui.widgets.layout import GAP, Card, row
+from gui.widgets.tiles import Tiles
 
 RANKING = "Ranking the columns"
 
@@ -43,8 +44,8 @@ class ExplorePage(View):
         }.items():
             plot = ChartView(title)
             self.plots[title] = self.card(title, plot, partial(getattr, plot, "chart"), *controls), plot
-        cards = [card for card, _ in self.plots.values()]
-        self.setLayout(row(self._ranking_card, (grid([cards[:2], cards[2:]]), 1), spacing=GAP))
+        cards = Tiles(*((card, 1) for card, _ in self.plots.values()), across=2, narrowest=300)
+        self.setLayout(row(self._ranking_card, (cards, 1), spacing=GAP))
 
     def forget(self) -> None:
         super().forget()

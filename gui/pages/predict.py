@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.analysis import Result
-from engine.base.words import figure, listed, percent
+from engine.base.words import cutoff_words, figure, listed, percent
 from engine.evaluation.cases import Chances, Ground, Oracle, case_in_row, ground_of
 from engine.model.encoding import Category
 from gui import theme
@@ -17,6 +17,7 @@ from gui.widgets.case import CaseEditor
 from gui.widgets.inputs import NumberField, Picker, options
 from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label, Line, button
+from gui.widgets.tiles import Tiles
 
 GROUNDING = "Finding the typical case"
 
@@ -31,7 +32,7 @@ class PredictPage(View):
             "Start from this line of the file", self._start_from, (1, 2**31), "line…", is_whole=True
         )
         self.chance, self.verdict, self.detail = (
-            Line(role="display"),
+            Label(role="display"),
             Line(role="heading"),
             Label(role="muted", wraps=True),
         )
@@ -44,16 +45,15 @@ class PredictPage(View):
             self.line,
         )
         self._answer = Card(
-            "Prediction", column(row((self.chance, 1), (column(None, self.verdict, self.detail, None, spacing=0), 4)))
+            "Prediction",
+            column(row((self.chance, 1), (column(None, self.verdict, self.detail, None, spacing=0), 4), spacing=16)),
         )
         self._cards = [
             self._answer,
             self.card("What moves it", self.pushes, lambda: self.pushes.chart),
             self.card("Effect of", self.curve, lambda: self.curve.chart, self.feature),
         ]
-        right = column(
-            self._answer, (row((self._cards[1], 1), (self._cards[2], 1), spacing=GAP), 1), self.scoring, spacing=GAP
-        )
+        right = column(self._answer, (Tiles((self._cards[1], 1), (self._cards[2], 1)), 1), self.scoring, spacing=GAP)
         self.setLayout(row(self._case_card, (right, 1), spacing=GAP))
         document.opened.connect(self._start_afresh)
 
@@ -94,7 +94,7 @@ class PredictPage(View):
         document, work = self.document, self.document.work
         assert work is not None
         result = document.result
-        self._case_card.setFixedWidth(theme.scaled(300))
+        self._case_card.setFixedWidth(min(theme.scaled(300), self.window().width() // 4))
         self.line.setFixedWidth(theme.scaled(72))
         ground = self.ask(GROUNDING, result, lambda: ground_of(result.fit.problem)) if result else None
         for card in self._cards:
@@ -147,7 +147,7 @@ class PredictPage(View):
         self.detail.setText(" · ".join(filter(None, [interval, odds, *([] if is_binary else others)])))
         called = label if chance >= cutoff else model.baseline
         self.verdict.setText(
-            f"Called {called}: {'at or above' if chance >= cutoff else 'below'} the cut-off of {cutoff:.4g}"
+            f"Called {called}: {'at or above' if chance >= cutoff else 'below'} the cut-off of {cutoff_words(cutoff)}"
             if is_binary
             else f"Called {label}, the most probable class"
         )

@@ -9,21 +9,22 @@ from engine.base.maths import expit, logit
 from engine.base.words import figure, listed, percent
 from engine.evaluation.learning import Plane, Scene, Surface, parameter_names
 from engine.model.encoding import Number
-from engine.model.spec import Training
-from engine.model.trace import Course, State, Trace
-from engine.output.descriptions import run_words
+from engine.model.trace import State, Trace
+from engine.output.descriptions import brief_run_words
+from engine.runs import Run
 from gui import theme
 from gui.document import Document
 from gui.live import FRAME_SECONDS
-from gui.panels.runs import RunControls, RunList
+from gui.panels.runs import RunControls, RunList, run_colour
 from gui.plots import training as charts
 from gui.plots.chart import Mark
 from gui.plots.training import Shown
 from gui.plots.view import ChartView
 from gui.view import View
 from gui.widgets.inputs import Check, Option, Picker, Slider, options
-from gui.widgets.layout import GAP, Card, column, grid, row
+from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label
+from gui.widgets.tiles import Tiles
 
 STAGING, MAPPING, SURVEYING = "Sampling the rows", "Mapping the boundary", "Mapping the loss surface"
 TITLES = ("Loss", "Weights", "Gradient", "S-curve", "Boundary", "Surface")
@@ -40,7 +41,7 @@ class TrainingPage(View):
         self._position = Label(role="muted")
         self.as_gap = Check("Gap", self.refresh_if_visible, "The distance from the least loss, on a log scale")
         self.pickers = {
-            name: Picker(name, self.refresh_if_visible, width=5)
+            name: Picker(name, self.refresh_if_visible, width=3)
             for name in ("Feature across", "Feature up", "Weight across", "Weight up")
         }
         first, second, third, fourth = self.pickers.values()
@@ -54,8 +55,7 @@ class TrainingPage(View):
             title: self.card(title, plot, partial(getattr, plot, "chart"), *controls.get(title, ()))
             for title, plot in self.plots.items()
         }
-        cards = list(self.cards.values())
-        views = grid([cards[:3], cards[3:]])
+        views = Tiles(*((card, 1) for card in self.cards.values()), narrowest=320)
         self.setLayout(
             column(
                 row(self.controls, (self.rewind, 1), self._position, spacing=12),
@@ -99,7 +99,7 @@ class TrainingPage(View):
             [(id(run.trace.course), run.colour) for run in runs],
             bool(live),
         )
-        if self.memo.is_new("curves", frame, self.as_gap.isChecked()):
+        if self.memo.is_new("curves", frame, self.as_gap.isChecked(), self._last_step(runs, bool(live))):
             self._show_curves(runs, upto, state, bool(live))
         if scene:
             self._show_rows(scene, state)
@@ -112,21 +112,18 @@ class TrainingPage(View):
     def _shown(self, trace: Trace, is_live: bool) -> list[Shown]:
         document = self.document
         live, result = document.trainer.live, document.result
-        training = live.spec.training if live and is_live else result and result.spec.training
         others = [run for run in self.runs.overlaid if run.result.fit.trace is not trace]
 
-        def name(of: Training, course: Course) -> str:
-            return run_words(of, course.learning_rate).removeprefix("gradient descent, ")
-
-        shown = [
-            Shown(trace, name(training, trace.course) if training and others else "", "ink" if others else "accent")
-        ]
-        for run in others:
+        def listed_run(run: Run) -> Shown:
             theirs = run.result.fit.trace
-            shown.append(
-                Shown(theirs, f"{run.number}: {name(run.result.spec.training, theirs.course)}", run.number - 1)
-            )
-        return shown
+            name = f"{run.number}: {brief_run_words(run.result.spec.training, theirs.course.learning_rate)}"
+            return Shown(theirs, name if others else "", run_colour(run))
+
+        if own := next((run for run in document.trainer.runs if run.result.fit.trace is trace), None):
+            return [listed_run(own), *map(listed_run, others)]
+        training = live.spec.training if live and is_live else result and result.spec.training
+        name = brief_run_words(training, trace.course.learning_rate) if training and others else ""
+        return [Shown(trace, name, "ink" if others else "accent"), *map(listed_run, others)]
 
     def _show_curves(self, runs: list[Shown], upto: int, state: State, is_live: bool) -> None:
         trace, result = runs[0].trace, self.document.result
@@ -161,7 +158,7 @@ class TrainingPage(View):
             )
         )
         alike = [run for run in runs if run.trace.course.shares_parameters(course)]
-        self.plots["Gradient"].draw(charts.gradient_chart(alike, upto))
+        self.plots["Gradient"].draw(charts.gradient_chart(alike, upto, self._last_step(runs, is_live)))
         self.cards["Gradient"].subtitle.setText(figure(state.gradient_size, 3))
 
     def _last_step(self, runs: list[Shown], is_live: bool) -> int | None:

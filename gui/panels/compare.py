@@ -40,7 +40,7 @@ class ComparePanel(View):
             self.card("Odds ratios", self.odds, lambda: self.odds.chosen()),
         ]
         self.setLayout(
-            column((row((self._cards[0], 3), (self._cards[1], 2), spacing=GAP), 2), (self._cards[2], 1), spacing=GAP)
+            column((row((self._cards[0], 3), (self._cards[1], 2), spacing=GAP), 7), (self._cards[2], 3), spacing=GAP)
         )
 
     def _unpin(self, pin: Pin) -> None:
@@ -66,11 +66,13 @@ class ComparePanel(View):
                 self.plot.say("")
             return
         shown = [*pins, current]
-        key = pins, current.evaluation, work.units
-        tables = self.ask(COMPARING, key, lambda: (fit_comparison(shown), odds_comparison(shown, dict(work.units))))
+        key = pins, current.evaluation, work.units, work.decision
+        tables = self.ask(
+            COMPARING, key, lambda: (fit_comparison(shown, work.decision), odds_comparison(shown, dict(work.units)))
+        )
         for card in self._cards:
             card.dim(tables is None)
-        if tables and self.memo.is_new("tables", key, self.kind.value, work.decision):
+        if tables and self.memo.is_new("tables", key, self.kind.value):
             self.fits.show_table(tables[0])
             self.odds.show_table(tables[1])
             hint = (

@@ -98,7 +98,7 @@ class CutoffCurves(CurvePanel):
             self._ruler = Ruler.for_table(reading.table, cutoff)
             self._along = charts.along_cutoffs(reading.table, self._ruler)
         if self.memo.is_new("handle", reading.table, cutoff, self._costs):
-            now = Curves.at(reading.table, np.array([cutoff])).measure("cost", self._costs)[0]
+            now = reading.table.at(cutoff).costs(*self._costs)[0]
             costs = f"{figure(now, 3)} a row (false alarm {figure(self._costs[0])}, miss {figure(self._costs[1])})"
             drawn = {
                 "metrics": charts.metrics_chart(*self._along, self._ruler, cutoff, rows),

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from engine.analysis import Reading, Result
-from engine.base.words import fixed, percent, quoted
+from engine.base.words import cutoff_words, fixed, percent, quoted
 from engine.evaluation.goals import Goal
 from engine.evaluation.thresholds import Counts
 from engine.output.descriptions import catch_words, choice_words
@@ -26,13 +26,14 @@ from gui.widgets.inputs import NumberField, Option, Picker, ProbabilityBox, opti
 from gui.widgets.layout import boxed, column, row
 from gui.widgets.text import Label, Line, tip
 
+LEAST_COST = "Least cost"
 GOALS = {
     "Choose by goal…": None,
     "Catch at least 90%": Goal("sensitivity", 0.9),
     "Specificity at least 95%": Goal("specificity", 0.95),
     "Flag at most 5% of rows": Goal("flagged", 0.05),
     "Flag at most 100 rows": Goal("rows", 100),
-    "Least cost": Goal("cost", 1, 10),
+    LEAST_COST: Goal("cost", 1, 10),
     "Best accuracy": Goal("accuracy"),
     "Best Youden index": Goal("youden"),
     "Best F1": Goal("f1"),
@@ -65,7 +66,7 @@ class CutoffPanel(View):
         self.plot.nudged.connect(document.nudge_cutoff)
         self._histogram: Histogram | None = None
         self.value = ProbabilityBox("Cut-off", document.move_cutoff)
-        self.value.setToolTip(tip("A row is called the event when its probability is at or above this."))
+        self.value.setToolTip(tip(meaning("Cut-off")))
         self.goal = Picker("Goal for the cut-off", self._choose_goal, width=14)
         self.focus = Picker("Class against the rest", self._choose_focus, width=17)
         self.scale = Picker(
@@ -116,7 +117,10 @@ class CutoffPanel(View):
             return None
         sides = of_result.sides(result, reading.focus)
         return calls_table(
-            reading.table.at(cutoff), sides.event, sides.other, f"at {cutoff:.4g} · {reading.evaluation.shown.words}"
+            reading.table.at(cutoff),
+            sides.event,
+            sides.other,
+            f"at {cutoff_words(cutoff)} · {reading.evaluation.shown.words}",
         )
 
     def forget(self) -> None:
@@ -166,14 +170,12 @@ class CutoffPanel(View):
         if self.memo.is_new("calls", self._histogram, cutoff, reading):
             sides, counts = of_result.sides(result, reading.focus), reading.table.at(cutoff)
             self.plot.draw(
-                self._histogram.chart(sides, cutoff, reading.band, f"{cutoff:.4g} · {reading.evaluation.shown.words}")
+                self._histogram.chart(
+                    sides, cutoff, reading.band, f"{cutoff_words(cutoff)} · {reading.evaluation.shown.words}"
+                )
             )
             self._show_calls(counts, sides, reading)
-            band = (
-                f" Shaded: where resampling puts it, {reading.band[0]:.3g} to {reading.band[1]:.3g}."
-                if reading.band
-                else ""
-            )
+            band = f" Shaded: resamples give {reading.band[0]:.3g} to {reading.band[1]:.3g}." if reading.band else ""
             words = catch_words(counts, sides.target, sides.event)
             # The two fields for costs leave the sentence no room on their line.
             beside, below = (words, "") if self.miss.isHidden() else ("", f"{words} ")
@@ -183,7 +185,8 @@ class CutoffPanel(View):
     def _show_controls(self, result: Result | None, goal: Goal | None, reading: Reading | None) -> None:
         self._side.setFixedWidth(theme.scaled(190))
         self.value.setFixedWidth(theme.scaled(92))
-        current = {} if goal is None or goal in GOALS.values() else {str(goal).capitalize(): goal}
+        is_listed = goal is None or goal in GOALS.values()
+        current = {} if is_listed else {LEAST_COST if goal and goal.kind == "cost" else str(goal).capitalize(): goal}
         self.goal.offer([Option(each, text) for text, each in (GOALS | current).items()])
         self.goal.put(goal)
         has_amount, has_costs = goal is not None and goal.kind in AMOUNT_NAMES, goal is not None and goal.kind == "cost"

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from engine.analysis import Result
 from engine.base.words import figure
 from engine.model.penalty import trace_path
-from engine.output.descriptions import ending_words, run_words
+from engine.output.descriptions import brief_run_words, ending_words
 from engine.runs import Run, share_a_loss
 from gui.document import KEY_PRESSES, Document
 from gui.live import FRAME_SECONDS
@@ -23,7 +23,7 @@ STEPS_OF_AN_EARLIER_RUN = 40
 
 
 def run_name(run: Run) -> str:
-    return f"Run {run.number}: {run_words(run.result.spec.training, run.result.fit.trace.course.learning_rate)}"
+    return f"Run {run.number}: {brief_run_words(run.result.spec.training, run.result.fit.trace.course.learning_rate)}"
 
 
 class LossPanel(View):

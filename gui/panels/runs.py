@@ -2,11 +2,13 @@
 
 from PySide6.QtCore import Signal
 
-from engine.base.words import figure
+from engine.base.words import counted, figure
 from engine.output.descriptions import ending_of, run_words
 from engine.output.figures import number
 from engine.output.table import Cell, Table
 from engine.runs import Run, share_a_loss
+from gui.dialogs import files
+from gui.dialogs.files import Button
 from gui.document import Document
 from gui.tables.view import TableView
 from gui.view import View
@@ -20,6 +22,10 @@ SPEEDS = [
     Option("watch", "Normal speed"),
     Option("flat out", "Flat out"),
 ]
+
+
+def run_colour(run: Run) -> int:
+    return run.number - 1
 
 
 class RunControls(View):
@@ -79,7 +85,7 @@ class RunList(View):
             about="Short runs of descent from too slow to unstable, with one recommended",
         )
         self.adopt = button("Use this run", self._adopt, about="Make the selected run the current model")
-        clear = button("Clear", document.trainer.forget_others, about="Forget every run but the current model's")
+        clear = button("Clear", self._clear, about="Forget every run but the current model's")
         self.panel = self.card("Runs", self.table, lambda: self.table.chosen(), self.sweep, self.adopt, clear)
         self.table.row_chosen.connect(lambda: self.adopt.setEnabled(self._chosen() is not None))
         self.setLayout(column(self.panel))
@@ -123,6 +129,12 @@ class RunList(View):
         if work and work.spec:
             self.document.trainer.sweep(work, self.document.complain)
 
+    def _clear(self) -> None:
+        others = [run for run in self._runs() if run.result is not self.document.result]
+        question = f"Forget {counted(len(others), 'run')}? This cannot be undone."
+        if others and files.ask(self, question, Button.Yes | Button.No) == Button.Yes:
+            self.document.trainer.forget_others()
+
     def _adopt(self) -> None:
         if run := self._chosen():
             self.document.trainer.adopt(run)
@@ -138,6 +150,7 @@ class RunList(View):
         if not self.memo.is_new("runs", runs, document.result, self.table.cells.ticks):
             return
         comparable = self._comparable()
+        self.table.cells.swatches = {str(run.number): run_colour(run) for run in runs}
 
         def line(run: Run) -> list[Cell | str]:
             result, fit = run.result, run.result.fit

@@ -95,7 +95,7 @@ class ScoringPanel(View):
             )
 
     def refresh(self) -> None:
-        if self._scored and self._scored_by != self._model():
+        if self._scored and self._scored_by != self._model() and not self.document.is_opening:
             self._scored = self._scored_by = None
             self.document.announced.emit("The model or its cut-off has changed, so the file must be scored again.")
         scored = self._scored

@@ -33,7 +33,7 @@ MOST_PUSHES = 12
 MOST_FOREST_ROWS = 150
 
 
-def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
+def forest_chart(table: Table, colours: Sequence[Colour], is_adjusted: bool) -> Chart:
     """From the table of odds ratios. `colours` tell its comparisons apart, if it has several."""
     forests = [at for at, heading in enumerate(table.headings) if heading.kind == "forest"]
     rows = [
@@ -45,7 +45,8 @@ def forest_chart(table: Table, colours: Sequence[Colour]) -> Chart:
     low, high = forest_range(row.cells[at] for row in rows for at in forests)
     span, is_single = high - low, len(forests) == 1
     has_limits = any(row.cells[at].interval for row in rows for at in forests)
-    label = f"Odds ratio{f' with {table.headings[3].name}' if has_limits else ''} (log scale)"
+    name = "Adjusted odds ratio" if is_adjusted else "Odds ratio"
+    label = f"{name}{f' with {table.headings[3].name}' if has_limits else ''} (log scale)"
     edge = high + 0.05 * span
     end = edge + (0.6 if has_limits or not is_single else 0.25) * span
     x = Axis(label, low - 0.05 * span, end, "log", _ratio_ticks(low, high), last_tick=edge)
@@ -89,6 +90,8 @@ def _ratio_ticks(low: float, high: float) -> tuple[tuple[float, str], ...] | Non
         )
     shown = [ratio for ratio in ratios if low <= math.log10(ratio) <= high]
     shown = [ratio for ratio in shown if high - low > 0.4 or len(shown) < 9 or round(10 * ratio) % 2 == 0]
+    if min(shown, default=1) >= 1 and (lowest := math.ceil(10 * 10**low) / 10) < 1:
+        shown.append(lowest)
     return tuple((math.log10(ratio), figure(ratio)) for ratio in shown)
 
 

@@ -29,7 +29,8 @@ def sides(result: Result, focus: str) -> Sides:
 def forest(result: Result, table: Table) -> Chart:
     by_class, count = colours(result), sum(heading.kind == "forest" for heading in table.headings)
     outcomes = result.model.outcomes
-    return forest_chart(table, [by_class[label] for label in outcomes] if count == len(outcomes) else range(count))
+    series = [by_class[label] for label in outcomes] if count == len(outcomes) else range(count)
+    return forest_chart(table, series, is_adjusted=len(result.spec.features) > 1)
 
 
 def odds_curve(result: Result, name: str) -> Chart:

@@ -102,7 +102,7 @@ def loss_chart(
     return Chart("Loss", x, y, marks)
 
 
-def gradient_chart(runs: Sequence[Shown], upto: int | None) -> Chart:
+def gradient_chart(runs: Sequence[Shown], upto: int | None, last_step: float | None) -> Chart:
     sizes = [np.log10(np.maximum(values_of(run.trace.states, "gradient_size"), 1e-16)) for run in runs]
     marks: list[Mark] = []
     for at in reversed(range(len(runs))):
@@ -110,7 +110,7 @@ def gradient_chart(runs: Sequence[Shown], upto: int | None) -> Chart:
         marks += _run_marks(
             Shown(runs[at].trace, "", runs[at].colour), runs[at].trace.states[shown], sizes[at][shown], at == 0
         )
-    x = _step_axis(max(run.trace.states[-1].step for run in runs))
+    x = _step_axis(last_step or max(run.trace.states[-1].step for run in runs))
     return Chart("Gradient", x, Axis.over("Its length", *sizes, scale="log"), marks)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer
 
 from engine.base.words import counted, figure, percent
+from engine.model.defaults import likely_classes
 from engine.model.spec import Spec
 from engine.work import Work
 from gui.document import Document
@@ -13,7 +14,7 @@ from gui.sidebar.more import MoreOptions
 from gui.sidebar.settings import Settings, descends
 from gui.sidebar.validation import ValidationChoice
 from gui.view import View
-from gui.widgets.inputs import Option, Picker, options
+from gui.widgets.inputs import Annotated, Option, Picker, options
 from gui.widgets.layout import boxed, column, row, scrolling
 from gui.widgets.text import Label, Line, button
 
@@ -28,6 +29,7 @@ class Sidebar(View):
         self._file, self._size = Line(role="title"), Line(role="muted")
         self.target = Picker("Target", self._choose_target)
         self.target.setObjectName("targetPicker")
+        self.target.setItemDelegate(Annotated(self.target, self._classes_in))
         self.target.setPlaceholderText("Choose what to predict…")
         self._class_title, self.classes = Label(role="muted"), Picker("Event or baseline class", self._choose_class)
         self.features, self.validation, self.more = (
@@ -78,6 +80,11 @@ class Sidebar(View):
         self.unfold.setText("▾ Fewer options" if is_open else "▸ More options")
         if is_open:  # once the layout has made room for them
             QTimer.singleShot(0, self, lambda: self._area.ensureWidgetVisible(self.more, 0, 0))
+
+    def _classes_in(self, name: str) -> str:
+        work = self.document.work
+        count = likely_classes(work.dataset[name]) if work and name in work.dataset else 0
+        return f"{count} classes" if count > 1 else ""
 
     def _choose_target(self, name: str) -> None:
         self.document.edit(f"Predict {name}", lambda work: work.with_target(name), is_slow=None)

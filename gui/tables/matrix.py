@@ -93,6 +93,9 @@ class Matrix(QTableWidget):
                 cell.setText(f"{count:,.0f}")
                 cell.setData(FILL, theme.current().colour(colours[down], opacity))
 
+    def show_nothing(self) -> None:
+        self.show_counts(np.zeros((0, 0)), (), (), ())
+
     def _head(self) -> None:
         """Many classes whose names do not fit across are numbered, with the key down the side."""
         (actual, called), metrics = self._labels, self.fontMetrics()

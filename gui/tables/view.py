@@ -1,7 +1,7 @@
 """Shows any Table: it sorts, copies to Excel and Word, and reports the row in hand."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +35,7 @@ class TableModel(QAbstractTableModel):
         self._lists_statistics = lists_statistics
         self.table = EMPTY
         self.ticks: Collection[str] | None = None
+        self.swatches: Mapping[str, theme.Colour] = {}
         self._strong = QFont()
         self._strong.setWeight(QFont.Weight.DemiBold)
 
@@ -80,6 +81,8 @@ class TableModel(QAbstractTableModel):
             )
         if role == Role.CheckStateRole and self.ticks is not None and index.column() == 0:
             return Qt.CheckState.Checked if row.key in self.ticks else Qt.CheckState.Unchecked
+        if role == Role.DecorationRole and index.column() == 0 and row.key in self.swatches:
+            return theme.current().colour(self.swatches[row.key])
         if role == Role.ToolTipRole:
             exact = cell.text if cell.value is None else f"{cell.value:.10g}"
             return tip(
@@ -122,6 +125,7 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self.setShowGrid(False)
+        self.setIconSize(QSize(14, 6))
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -208,10 +212,8 @@ class TableView(QTableView):
                 round(metrics.horizontalAdvance(longest) * 1.05),
                 min(metrics.horizontalAdvance(heading.name), theme.scaled(140)),
             )
-            return min(
-                text + 11 + 16 * (at > 0 and heading.kind == "text") + 24 * (at == 0 and self.cells.ticks is not None),
-                theme.scaled(360),
-            )
+            marks = 24 * ((self.cells.ticks is not None) + bool(self.cells.swatches))
+            return min(text + 11 + (16 * (heading.kind == "text") if at else marks), theme.scaled(360))
 
         self._natural = [width(*each) for each in enumerate(self.table.headings)]
         self._spread()
@@ -254,6 +256,7 @@ class TableView(QTableView):
 
     def _edit_if_unit(self, index: QModelIndex) -> None:
         if index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != QTableView.State.EditingState:
+            self.setCurrentIndex(index)
             self.edit(index)
 
     def chosen(self) -> Table:
@@ -264,6 +267,9 @@ class TableView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy_requested.emit()
+        elif event.key() == Qt.Key.Key_F2:
+            for at in range(len(self.table.headings)):
+                self._edit_if_unit(self.currentIndex().siblingAtColumn(at))
         elif (
             event.key() == Qt.Key.Key_S
             and event.modifiers() == Qt.KeyboardModifier.AltModifier

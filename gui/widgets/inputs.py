@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
-from PySide6.QtGui import QStandardItemModel, QValidator, QWheelEvent
+from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter, QStandardItemModel, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -14,10 +14,13 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QSlider,
+    QStyledItemDelegate,
     QStyleOptionComboBox,
+    QStyleOptionViewItem,
     QToolTip,
 )
 
+from engine.base.words import rounded_cutoff
 from engine.evaluation.thresholds import LOWEST_CUTOFF
 from gui import theme
 from gui.widgets.guard import guarded
@@ -48,6 +51,27 @@ def typed_number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+@guarded
+class Annotated(QStyledItemDelegate):
+    """Adds a few grey words at the right of each choice in a list."""
+
+    def __init__(self, parent: QComboBox, note: Callable[[str], str]) -> None:
+        super().__init__(parent)
+        self._note = note
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        name, room = index.data(), option.rect.adjusted(0, 0, -6, 0)
+        note = self._note(name)
+        if option.fontMetrics.horizontalAdvance(f"{name}    {note}") < room.width():
+            painter.save()
+            painter.setPen(theme.current().colour("muted"))
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, note)
+            painter.restore()
 
 
 @guarded
@@ -202,9 +226,9 @@ class ProbabilityBox(QDoubleSpinBox):
         self.valueChanged.connect(entered)
 
     def put(self, value: float) -> None:
-        if abs(value - self.value()) > 5e-7:
+        if abs(rounded_cutoff(value) - self.value()) > 5e-7:
             with QSignalBlocker(self):
-                self.setValue(value)
+                self.setValue(rounded_cutoff(value))
 
     def textFromValue(self, value: float) -> str:
         return f"{value:.6f}".rstrip("0").ljust(5, "0")

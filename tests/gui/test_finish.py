@@ -137,3 +137,54 @@ def test_long_names_and_many_classes_never_widen_a_page(user):
         assert isinstance(area, QScrollArea)
         assert area.horizontalScrollBar().maximum() == 0, name
     assert user.window.width() == 1366
+
+
+def test_large_text_wraps_the_cards_instead_of_cutting_them_off(fitted):
+    fitted.window.resize(1366, 740)
+    for _ in range(4):
+        fitted.command("Larger text")
+    for name in PAGES:
+        area = fitted.page(name).parent().parent()
+        fitted.until(lambda area=area: area.horizontalScrollBar().maximum() == 0)
+    assert fitted.window.width() == 1366
+
+
+def test_f6_reaches_the_table_and_f2_edits_its_unit(fitted):
+    fitted.named("targetPicker").setFocus()
+    for _ in range(4):
+        fitted.keys("F6")
+    assert QApplication.focusWidget() is fitted.named("coefficientTable")
+    fitted.keys("F2")
+    fitted.type(QApplication.focusWidget(), "5")
+    assert fitted.odds()["age"]["Per"].text == "+5"
+
+
+def test_browsing_the_targets_loses_no_feature_and_no_goal(fitted):
+    fitted.pick(fitted.named("targetPicker"), "relapse")
+    fitted.pick(fitted.page("Model").cutoff.goal, "Least cost")
+    before = fitted.document.work
+    for name in ("ward", "dose", "relapse"):
+        fitted.pick(fitted.named("targetPicker"), name)
+    assert (fitted.document.work.spec, fitted.document.work.decision) == (before.spec, before.decision)
+
+
+def test_a_goals_cutoff_as_printed_makes_the_same_calls(fitted):
+    panel = fitted.page("Model").cutoff
+    fitted.pick(panel.goal, "Catch at least 90%")
+    calls, printed = panel.words.text(), panel.value.text()
+    fitted.keys("Ctrl+P")
+    page = fitted.page("Evaluate")
+    assert page.metrics.table.caption.split(" · ")[0].endswith(printed.rstrip("0"))
+    fitted.tab(page.tabs, 5)
+    compared = {row.key: row.cells[-1] for row in page.panels["Compare models"].fits.table.rows}
+    assert compared["Cut-off"].text == printed.rstrip("0") and compared["Sensitivity"].value >= 0.9
+    fitted.page("Model")
+    fitted.type(panel.value, "0.5")
+    fitted.type(panel.value, printed)
+    assert panel.words.text() == calls
+
+
+def test_nothing_of_the_last_file_stays_on_a_hidden_page(fitted):
+    page = fitted.page("Evaluate")
+    fitted.command(WINE.title)
+    assert not page.metrics.table.rows and not page.cutoff.matrix.rowCount()

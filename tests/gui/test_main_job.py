@@ -20,7 +20,7 @@ def test_from_a_file_to_odds_ratios(fitted):
     losses = fitted.named("lossPlot").listDataItems()[-1].getData()[1]
     assert losses[0] == pytest.approx(np.log(2))
     assert losses[-1] == pytest.approx(-expected.llf / 600)
-    assert "no problems found" in fitted.window.status.summary.text()
+    assert "no warnings" in fitted.window.status.summary.text()
 
 
 def test_the_named_widgets_have_their_documented_types(fitted):

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.evaluation.residuals import Groups, empirical_logits, residual_bins, tjur
+from engine.data.dataset import Column
+from engine.evaluation.residuals import Groups, by_bend, empirical_logits, residual_bins, tjur
+from engine.model.rows import Rows
 from tests.engine.evaluation.samples import repeated, table_of
 from tests.engine.model.tables import drawn
 
@@ -31,3 +33,12 @@ def test_empirical_logits_recover_a_straight_line():
     found = empirical_logits(x, drawn([0.5 + x], random) == 1, np.ones(len(x)))
     assert found.line == pytest.approx(0.5 + found.values, abs=0.06)
     assert np.all(np.abs(found.logits - found.line) < 4 * found.standard_errors)
+
+
+def test_the_most_bent_number_comes_first():
+    random = np.random.default_rng(0)
+    straight, bent, noise = random.normal(size=(3, 3000))
+    labels = (random.logistic(size=3000) < straight + bent**2 - 1).astype(np.int8)
+    named = {"straight": straight, "bent": bent, "noise": noise}
+    rows = Rows({name: Column(name, "number", values) for name, values in named.items()}, ("0", "1"), "0", labels)
+    assert by_bend(rows, list(named), "1")[0] == "bent"

@@ -3,6 +3,7 @@ import pytest
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
+from engine.evaluation.thresholds import Counts
 from tests.engine.evaluation.samples import scored, table_of
 
 
@@ -52,3 +53,7 @@ def test_the_histogram_counts_every_row(seed):
         assert found == pytest.approx(
             np.histogram(chances, edges, weights=side * (1 if weights is None else weights))[0]
         )
+
+
+def test_costs_are_per_row_beside_flagging_none_and_all():
+    assert Counts(tp=8, fp=20, tn=70, fn=2).costs(1, 10) == (0.4, 1.0, 0.9)

@@ -12,6 +12,7 @@ import pytest
 from engine import analysis
 from engine.base.errors import InputError
 from engine.base.progress import Stopped, watching
+from engine.evaluation.goals import Decision
 from engine.output.comparison import Pin, fit_comparison
 from engine.output.files import write_bytes
 from engine.output.project import Project, load_project, load_scorer, save_model, save_project
@@ -105,7 +106,7 @@ def test_pins_runs_and_a_stopped_descent_come_back(tmp_path):
     assert opened.result is opened.runs[1].result
     assert_same_numbers(opened.runs[0].result, model.result)
     assert_same_numbers(opened.result, stopped)
-    assert fit_comparison(opened.pins) == fit_comparison([pin])
+    assert fit_comparison(opened.pins, Decision()) == fit_comparison([pin], Decision())
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from engine import analysis
+from engine.evaluation.goals import Decision
 from engine.output.comparison import Pin, fit_comparison, nested_test, odds_comparison
 from engine.output.odds import OddsView, for_print, odds_table
 from engine.output.spreadsheet import write_rows, write_table
@@ -102,4 +103,4 @@ def test_nested_models_are_tested_and_models_of_other_rows_are_not_compared():
     assert odds_comparison([small, large], {}).groups == [("", 2), ("Small", 2), ("Large", 2)]
     gaps = pin("Gaps", "--target default --features age debt")
     assert nested_test(small, gaps) is None
-    assert "other rows" in fit_comparison([gaps, small]).notes[0]
+    assert "other rows" in fit_comparison([gaps, small], Decision()).notes[0]
