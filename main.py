@@ -1,10 +1,12 @@
 """Logit Lab's entry point. It hands over to the command line or the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
 
 COMMANDS = ("inspect", "fit", "predict", "report", "-h", "--help", "--version")
+COLLECTION_THRESHOLD = 50_000
 
 
 def main() -> int:
@@ -13,8 +15,14 @@ def main() -> int:
     words = sys.argv[1:]
     # Several files dropped on the launcher open the first.
     has_other_words = len(words) > 1 and not all(map(os.path.isfile, words))
+    # Imports make many objects and no garbage, so searching them for cycles only wastes time.
+    gc.disable()
     if words and (words[0] in COMMANDS or has_other_words or words[0].startswith("--")):
         from engine.cli import run
+
+        gc.freeze()
+        gc.set_threshold(COLLECTION_THRESHOLD)
+        gc.enable()
 
         return run(words, _write_report)
     from gui.app import launch

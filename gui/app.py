@@ -97,7 +97,9 @@ def finish_starting(window: "Window", path: str | None) -> None:
     gc.freeze()
     if not window.session.offer_recovery(Path(path) if path else None) and path:
         window.choose(Path(path))
-    window.document.jobs.start("load", "Starting", _load_ahead, lambda _: gc.freeze(), lambda _: None)
+    window.document.jobs.start(
+        "load", "Starting", _load_ahead, lambda _: window.workspace.build_ahead(), lambda _: None
+    )
 
 
 def _load_ahead() -> None:
@@ -105,7 +107,13 @@ def _load_ahead() -> None:
     from engine.base.progress import report
     from gui.pages import PAGES
 
-    for name in ("pandas", "scipy.sparse", "scipy.special", *(f"gui.pages.{page.lower()}" for page in PAGES)):
+    for name in (
+        "pandas",
+        "clevercsv",
+        "scipy.sparse",
+        "scipy.special",
+        *(f"gui.pages.{page.lower()}" for page in PAGES),
+    ):
         report()
         import_module(name)
 

@@ -15,6 +15,7 @@ from engine.base.progress import Cancelled, Progress, Watcher, watching
 
 log = logging.getLogger("logitlab")
 LONGEST_COURTESY = 0.03
+LONGEST_HEAD_START = 0.15
 
 
 @dataclass(eq=False)
@@ -96,6 +97,8 @@ class Jobs(QObject):
                 job.progress = event
             return watcher(event) if watcher else None
 
+        # The page that asked for this draws first.
+        self._window_is_idle.wait(LONGEST_HEAD_START)
         outcome = message = None
         try:
             with watching(watch), np.errstate(all="ignore"):

@@ -1,9 +1,10 @@
 """The sidebar, the pages, and the notices above them."""
 
+import gc
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from engine.base.words import counted
@@ -24,6 +25,7 @@ from gui.widgets.layout import GAP, Card, boxed, column, row, scrolling, tabs
 from gui.widgets.notices import Banner, NoticeList
 from gui.widgets.text import Label, button, literal
 
+BUILDING_MILLISECONDS = 30
 NOTICES_IN_VIEW = {"Data": 0, "Explore": 0, "Model": 2, "Diagnose": 2}
 
 
@@ -66,13 +68,21 @@ class Workspace(View):
         self._stack.setCurrentWidget(self._holder("Data"))
 
     def _holder(self, name: str) -> QWidget:
-        """Pages are imported and built when first wanted, which keeps start-up short."""
+        """Pages are imported and built once the window is up, which keeps start-up short."""
         if name not in self._pages:
             page: View = getattr(import_module(f"gui.pages.{name.lower()}"), f"{name}Page")(self.document)
             page.setProperty(PAGE_PROPERTY, True)
             self._pages[name] = page, scrolling(page)
             self._stack.addWidget(self._pages[name][1])
         return self._pages[name][1]
+
+    def build_ahead(self) -> None:
+        """One page at a time, with the window free in between."""
+        if name := next((name for name in PAGES if name not in self._pages), None):
+            self._holder(name).ensurePolished()
+            QTimer.singleShot(BUILDING_MILLISECONDS, self, self.build_ahead)
+        else:
+            gc.freeze()
 
     def page(self, name: str) -> View:
         self._holder(name)

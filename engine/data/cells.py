@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from engine.data.marks import MARKS_AMONG_VALUES, PADDING, tidied
 from engine.data.numbers import Numerals, among, plain_numbers
 
 NO_ROWS: Ints = np.empty(0, np.int64)
+JOINED_CELLS = 30_000
 
 
 @dataclass(frozen=True)
@@ -50,22 +52,46 @@ class Guess:
     decimal: str | None
 
 
-def piece_of(cells: Arrow, guess: Guess) -> Piece:
+def pieces_of(columns: list[Arrow], guesses: list[Guess | None]) -> list[Piece | None]:
+    """A wide table's batch has few rows, so neighbouring number columns are converted in one call."""
+    pieces: list[Piece | None] = []
+    together = JOINED_CELLS // max(len(columns[0]), 1) + 1
+    for (guess, _), run in groupby(zip(guesses, columns, strict=True), lambda pair: (pair[0], pair[1].type)):
+        alike = [cells for _, cells in run]
+        for start in range(0, len(alike), together):
+            some = alike[start : start + together]
+            pieces += [None] * len(some) if guess is None else _pieces(some, guess)
+    return pieces
+
+
+def _pieces(columns: list[Arrow], guess: Guess) -> list[Piece]:
+    if len(columns) > 1 and guess.numeric:
+        joined = _number_piece(pa.concat_arrays(columns), guess.decimal)
+        if joined is not None and not joined.marks:
+            return [NumberPiece(values, NO_ROWS) for values in joined.values.reshape(len(columns), -1)]
+    numbers = (_number_piece(cells, guess.decimal) if guess.numeric else None for cells in columns)
+    return [_text_piece(cells) if piece is None else piece for cells, piece in zip(columns, numbers, strict=True)]
+
+
+def _number_piece(cells: Arrow, decimal: str | None) -> NumberPiece | None:
     if pa.types.is_floating(cells.type):
-        if guess.numeric:
-            return NumberPiece(cells.to_numpy(zero_copy_only=False), NO_ROWS)
+        return NumberPiece(cells.to_numpy(zero_copy_only=False), NO_ROWS)
+    # A failing cast is slow, so a few cells go first.
+    promising = plain_numbers(cells.slice(0, 256), decimal) is not None
+    if promising and (values := plain_numbers(cells, decimal)) is not None and not np.isnan(values).any():
+        return NumberPiece(values, NO_ROWS)
+    trimmed = pc.utf8_trim(cells, PADDING)
+    marked = among(trimmed, MARKS_AMONG_VALUES)
+    absent = pa.array(marked | (pc.binary_length(trimmed).to_numpy() == 0))
+    if (values := plain_numbers(pc.if_else(absent, None, trimmed), decimal)) is None:
+        return None
+    marks = pc.unique(trimmed.filter(pa.array(marked))).to_pylist()
+    return NumberPiece(values, np.flatnonzero(marked), frozenset(marks))
+
+
+def _text_piece(cells: Arrow) -> TextPiece:
+    if pa.types.is_floating(cells.type):
         cells = pc.fill_null(pc.cast(pc.if_else(pc.is_nan(cells), None, cells), pa.string()), "")
-    if guess.numeric:
-        # A failing cast is slow, so a few cells go first.
-        promising = plain_numbers(cells.slice(0, 256), guess.decimal) is not None
-        if promising and (values := plain_numbers(cells, guess.decimal)) is not None and not np.isnan(values).any():
-            return NumberPiece(values, NO_ROWS)
-        trimmed = pc.utf8_trim(cells, PADDING)
-        marked = among(trimmed, MARKS_AMONG_VALUES)
-        absent = pa.array(marked | (pc.binary_length(trimmed).to_numpy() == 0))
-        if (values := plain_numbers(pc.if_else(absent, None, trimmed), guess.decimal)) is not None:
-            marks = pc.unique(trimmed.filter(pa.array(marked))).to_pylist()
-            return NumberPiece(values, np.flatnonzero(marked), frozenset(marks))
     encoded = pc.dictionary_encode(cells)
     codes = encoded.indices.to_numpy()
     size = len(encoded.dictionary)

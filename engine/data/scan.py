@@ -11,7 +11,7 @@ from engine.base.arrays import Arrow, Ints, Mask
 from engine.base.errors import InputError
 from engine.base.pool import in_parallel
 from engine.base.progress import Progress, report
-from engine.data.cells import NO_ROWS, Guess, Piece, piece_of
+from engine.data.cells import NO_ROWS, Guess, Piece, pieces_of
 from engine.data.footer import FOOTER_ROWS, footer_length
 from engine.data.grid import Batch, Grid, Record
 from engine.data.layout import Layout
@@ -43,10 +43,7 @@ def scan_rows(
     scan = Scan([[] for _ in guesses], grid.found.keep_overlong)
 
     def compacted(batch: Batch) -> tuple[Batch, list[Piece | None]]:
-        pieces = [
-            piece_of(cells, guess) if guess else None for cells, guess in zip(batch.columns, guesses, strict=True)
-        ]
-        return batch if keeps_cells else replace(batch, columns=[]), pieces
+        return batch if keeps_cells else replace(batch, columns=[]), pieces_of(batch.columns, guesses)
 
     lines = []
     for batch, pieces in in_parallel(compacted, _data_batches(grid, layout, scan, most_rows)):

@@ -53,11 +53,16 @@ class Numbers:
 
     def __init__(self, centred: Floats | None) -> None:
         self._centred = centred
+        self.rows = 0 if centred is None else centred.shape[1]
 
     @property
     def centred(self) -> Floats:
         assert self._centred is not None
         return self._centred
+
+    def scaled(self, by_row: Floats) -> Floats:
+        """A new array."""
+        return self.centred * by_row
 
     def times(self, coefficients: Floats) -> Floats:
         return coefficients @ self.centred
@@ -74,24 +79,35 @@ class ViewedNumbers(Numbers):
 
     def __init__(self, runs: list[Floats], centres: Floats, rows: int) -> None:
         super().__init__(None)
-        self._centres, self._rows = centres, rows
+        self._centres, self.rows = centres, rows
         ends = np.cumsum([len(run) for run in runs], dtype=int).tolist()
         self._runs = [(run, slice(end - len(run), end)) for run, end in zip(runs, ends, strict=True)]
 
     @property
     def centred(self) -> Floats:
         if self._centred is None:
-            self._centred = np.empty((1 + len(self._centres), self._rows))
-            self._centred[0] = 1
-            for run, columns in self._runs:
-                np.subtract(run, self._centres[columns, None], out=self._centred[1:][columns])
+            self._centred = self._centred_copy()
         return self._centred
+
+    def _centred_copy(self) -> Floats:
+        copy = np.empty((1 + len(self._centres), self.rows))
+        copy[0] = 1
+        for run, columns in self._runs:
+            np.subtract(run, self._centres[columns, None], out=copy[1:][columns])
+        return copy
+
+    def scaled(self, by_row: Floats) -> Floats:
+        if self._centred is not None:
+            return super().scaled(by_row)
+        copy = self._centred_copy()
+        copy *= by_row
+        return copy
 
     def times(self, coefficients: Floats) -> Floats:
         if len(coefficients) > 1:  # a matrix product would copy the views anyway
             return super().times(coefficients)
         slopes = coefficients[:, 1:]
-        linear = np.empty((len(coefficients), self._rows))
+        linear = np.empty((len(coefficients), self.rows))
         linear[:] = coefficients[:, :1] - slopes @ self._centres[:, None]
         for run, columns in self._runs:
             linear += slopes[:, columns] @ run
@@ -149,22 +165,20 @@ class Block:
 
     def gram(self, weights: Floats) -> Floats:
         """XᵀWX, packed as `Shape.parts` says."""
-        dense = self.dense
-        if len(dense) <= FEW_COLUMNS and len(weights) > STRETCH:
-            weighted = dense * weights
-            leading = _in_stretches(weighted, dense)
+        dense = self.shape.dense
+        if dense <= FEW_COLUMNS and len(weights) > STRETCH:
+            weighted = self.dense * weights
+            leading = _in_stretches(weighted, self.dense)
         else:
             root = np.sqrt(weights)
-            weighted = dense * root
+            weighted = self.numbers.scaled(root)
             leading = weighted @ weighted.T
             if self.codes:
                 weighted *= root
         if not self.codes:
             return leading.ravel()
         by_slot = self._sums_by_slot(weighted)
-        with_numbers = (
-            by_slot[span.start - len(dense) : span.stop - len(dense)].T.ravel() for span in self.shape.spans
-        )
+        with_numbers = (by_slot[span.start - dense : span.stop - dense].T.ravel() for span in self.shape.spans)
         return np.concatenate([leading.ravel(), *with_numbers, *self._cross_tables(weights)])
 
     def _cross_tables(self, weights: Floats) -> Iterator[Floats]:

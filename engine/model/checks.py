@@ -215,8 +215,17 @@ def inflation_per_term(model: Model, spec: Spec) -> dict[str, float]:
     return {effect[0]: vif ** (1 / df) for effect, (vif, df) in inflation.items() if not interacting & set(effect)}
 
 
+def _may_be_inflated(fitted: Fit) -> bool:
+    """No feature's inflation for each term exceeds that of the solver's worst slope (Hadamard's inequality)."""
+    curvature, likelihood = fitted.solution.curvature, fitted.likelihood
+    if fitted.is_separated or curvature is None:
+        return False
+    slopes = np.abs(likelihood.coefficients(curvature.inflation)[:, 1:])
+    return likelihood.design.mixing is not None or bool(slopes.max() > STRONG_INFLATION)
+
+
 def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
-    per_term = {} if fitted.is_separated else inflation_per_term(fitted.model, spec)
+    per_term = inflation_per_term(fitted.model, spec) if _may_be_inflated(fitted) else {}
     if names := tuple(sorted((n for n in per_term if per_term[n] > STRONG_INFLATION), key=lambda n: -per_term[n])):
         message = (
             f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features "

@@ -4,6 +4,7 @@ A solver's coefficient j multiplies (term j − centre − offset) / scale. Cent
 the values, which keeps their digits; offsets and scales are applied to the coefficients, for free.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -18,15 +19,21 @@ from engine.base.pool import in_parallel
 from engine.base.progress import report
 from engine.model.block import Block, Numbers, Shape, ViewedNumbers
 from engine.model.encoding import Inputs
+from engine.model.joining import joined
 
 Outcome = TypeVar("Outcome")
 Sums = tuple[Any, ...]
 
 BLOCK_CELLS = 600_000
+# Several equations go over a block many times, so it must fit a nearer cache.
+BLOCK_CELLS_FOR_MANY = 260_000
 MOST_VIEWED_RUNS = 6
 MILD_OFFSET = 100
 GATHERED_AT_ONCE = 200_000
-BLOCK_ROWS = 2_048, 16_384
+# With fewer rows, threads spend their time handing each other the interpreter lock.
+BLOCK_ROWS = 2_048, 32_768
+ROWS_WORTH_SHARING = 16_384
+USUAL_TASKS = 12
 MOST_BLOCKS_A_TASK = 8
 WRITTEN_OUT_CELLS = 150_000
 PRODUCTS_A_COUNT = 50
@@ -43,7 +50,7 @@ class Design:
     codes: tuple[Ints, ...]
     shape: Shape
     positions: Ints
-    """Each term's block column."""
+    """Each term's block column, before any categories were joined."""
     centres: Floats
     scales: Floats
     offsets: Floats | None = None
@@ -52,6 +59,9 @@ class Design:
     unusable: Mask | None = None
     extremes: Floats | None = None
     """For each term, a bound on its distance from its centre, where one is known without a pass."""
+    joining: Any = None
+    """Where categories have been joined, a sparse matrix of the block columns before by those after."""
+    block_cells: int = BLOCK_CELLS
 
     @staticmethod
     def of(inputs: Inputs, centres: Floats, scales: Floats | None = None) -> "Design":
@@ -79,19 +89,22 @@ class Design:
         return design._with_empty_slots(absent) if len(absent) else design
 
     @staticmethod
-    def centred_on(inputs: Inputs, used: Ints) -> "Design":
+    def centred_on(inputs: Inputs, used: Ints, classes: int) -> "Design":
         """Centred on rough medians and scaled by rough spreads, which no outlier can spoil."""
         centres, scales = np.zeros(inputs.terms), np.ones(inputs.terms)
+        design = replace(Design.of(inputs, centres), block_cells=BLOCK_CELLS if classes == 2 else BLOCK_CELLS_FOR_MANY)
         if inputs.dense:
             some = used[np.linspace(0, len(used) - 1, min(len(used), CENTRING_ROWS)).astype(int)]
-            sample = np.sort(np.concatenate([run[:, some] for run in _runs(list(inputs.dense.values()))]), axis=1)
+            sample = np.sort(np.concatenate([run[:, some] for run in design.runs]), axis=1)
             least, low, middle, high, most = sample[:, np.linspace(0, len(some) - 1, 5).round().astype(int)].T
             spreads = np.where(high > low, high - low, most - least)
             for at in np.flatnonzero(spreads == 0):
                 spreads[at] = np.ptp(list(inputs.dense.values())[at][used]) or 1.0
             centres[list(inputs.dense)], scales[list(inputs.dense)] = middle, spreads
         extremes = np.abs(inputs.extents - centres[:, None]).max(axis=1)
-        return replace(Design.of(inputs, centres, scales), extremes=extremes)
+        if inputs.rows > ROWS_WORTH_SHARING and (fewer := joined(design.codes, design.shape)):
+            design = replace(design, codes=fewer[0], shape=fewer[1], joining=fewer[2])
+        return replace(design, shifts=centres[list(inputs.dense)], centres=centres, scales=scales, extremes=extremes)
 
     def _with_empty_slots(self, terms: Ints) -> "Design":
         start, positions = self.shape.width, self.positions.copy()
@@ -136,16 +149,23 @@ class Design:
     # Coefficients and sums, between the solver's terms and block columns
 
     def to_columns(self, coefficients: Floats) -> Floats:
-        columns = np.zeros((len(coefficients), self.shape.width))
+        columns = self._placed(coefficients)
+        return columns if self.joining is None else np.ascontiguousarray(columns @ self.joining)
+
+    def _placed(self, coefficients: Floats) -> Floats:
+        columns = np.zeros((len(coefficients), self.shape.width if self.joining is None else self.joining.shape[0]))
         slopes = coefficients / self.scales
         if self.offsets is not None:
             slopes[:, 0] -= slopes @ self.offsets
         columns[:, self.positions] = slopes
         return columns
 
+    def _picked(self, sums: Floats) -> Floats:
+        return (sums if self.joining is None else sums @ self.joining.T).take(self.positions, axis=1)
+
     def to_terms(self, sums: Floats) -> Floats:
         """The transpose of `to_columns`, for gradients."""
-        terms = sums.take(self.positions, axis=1)
+        terms = self._picked(sums)
         if self.offsets is not None:
             terms -= terms[:, :1] * self.offsets
         terms /= self.scales
@@ -156,7 +176,7 @@ class Design:
 
     def to_model(self, coefficients: Floats) -> Floats:
         """A solver's coefficients as those of the centred terms, in the file's units."""
-        columns = self.to_columns(coefficients)
+        columns = self._placed(coefficients)
         if self.mixing is not None:
             columns[:, : len(self.mixing)] = columns[:, : len(self.mixing)] @ self.mixing
         return columns[:, self.positions]
@@ -168,7 +188,7 @@ class Design:
         if self.shifts is None:
             return Block(rows, Numbers(self.runs[0][:, rows]), codes, self.shape)
         count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
-        runs = [run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1) for run in self.runs]
+        runs = [run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1, mode="wrap") for run in self.runs]
         viewed = ViewedNumbers(runs, self.shifts, count)
         if self._can_be_viewed:
             return Block(rows, viewed, codes, self.shape)
@@ -186,10 +206,13 @@ class Design:
     @cached_property
     def _tasks(self) -> list[list[slice]]:
         """Fixed by the table's shape alone, so that sums come out the same on any number of cores."""
-        most = int(np.clip(BLOCK_CELLS // self.shape.dense, *BLOCK_ROWS))
-        edges = np.linspace(0, self.rows, -(-self.rows // most) + 1).astype(int).tolist()
+        most = int(np.clip(self.block_cells // self.shape.dense, *BLOCK_ROWS))
+        count = max(math.ceil(self.rows / most), 1 + (self.rows > ROWS_WORTH_SHARING))
+        together = min(math.ceil(count / USUAL_TASKS), MOST_BLOCKS_A_TASK)
+        # An odd task would leave a core idle at the end of every pass.
+        tasks = 2 * math.ceil(count / together / 2) if count > 1 else 1
+        edges = np.linspace(0, self.rows, tasks * together + 1).astype(int).tolist()
         blocks = [slice(*pair) for pair in pairwise(edges)]
-        together = int(np.clip(len(blocks) // 16, 1, MOST_BLOCKS_A_TASK))
         return [blocks[start : start + together] for start in range(0, len(blocks), together)]
 
     @cached_property
@@ -212,7 +235,7 @@ class Design:
 
     def gram(self, weights: Floats | None) -> Floats:
         def work(block: Block) -> Sums:
-            return (block.gram(np.ones(block.dense.shape[1]) if weights is None else weights[block.rows]),)
+            return (block.gram(np.ones(block.numbers.rows) if weights is None else weights[block.rows]),)
 
         return self.gram_of(self.total(work)[0])
 
@@ -235,13 +258,13 @@ class Design:
         """With every term centred on its mean and divided by its population SD, indicators too."""
 
         def work(block: Block) -> Sums:
-            by_row = np.ones((1, block.dense.shape[1])) if weights is None else weights[None, block.rows]
+            by_row = np.ones((1, block.numbers.rows)) if weights is None else weights[None, block.rows]
             sums = block.summed(by_row)[0]
             squares = sums.copy()
             squares[: block.shape.dense] = np.square(block.dense) @ by_row[0]
             return sums, squares
 
-        sums, squares = (total[self.positions] for total in self.total(work))
+        sums, squares = self._picked(np.array(self.total(work)))
         means = sums / sums[0]
         deviations = np.sqrt(np.maximum(squares / sums[0] - means**2, 0))
         means[0] = 0

@@ -38,6 +38,7 @@ Setting = dict[str, float | str]
 def readable_effects(model: Model, typical: dict[str, Floats], redundant: Redundant) -> list[Effect]:
     """`typical` has each number's quartiles, at which the effects that depend on it are given."""
     effects: list[Effect] = []
+    redundant = {term: multiples for term, multiples in redundant.items() if len(term.features) == 2}
     for feature in model.encoding.features:
         for context, setting in _contexts(model, feature, typical, redundant):
             by_part = _part_weights(model, feature, setting)
@@ -57,7 +58,8 @@ def _contexts(
         low, middle, high = _rounded(typical[partner.name])
         return list(dict.fromkeys([middle, low, high]))
 
-    pairs = [names for names in (*model.encoding.effects, *(term.features for term in redundant)) if len(names) == 2]
+    own = (model.encoding.terms[at] for at in model.encoding.holding[feature.name])
+    pairs = [term.features for term in (*own, *redundant) if len(term.features) == 2]
     others = dict.fromkeys(names[1 - names.index(feature.name)] for names in pairs if feature.name in names)
     partners = [model.encoding.by_name[name] for name in others]
     usual: Setting = {partner.name: choices(partner)[0] for partner in partners}
@@ -102,8 +104,7 @@ def _changes(model: Model, feature: Feature, setting: Setting, terms: Iterable[T
 
 def _part_weights(model: Model, feature: Feature, setting: Setting) -> dict[int, Weights]:
     """For each part of the feature, how the terms change when it rises by one."""
-    encoding = model.encoding
-    indices = {encoding.terms[at]: at for names, own in encoding.effects.items() if feature.name in names for at in own}
+    indices = {model.encoding.terms[at]: at for at in model.encoding.holding[feature.name]}
     weights: dict[int, Weights] = {}
     for term, (part, change) in _changes(model, feature, setting, indices).items():
         if change:
@@ -115,7 +116,7 @@ def _unknown_parts(model: Model, feature: Feature, setting: Setting, redundant: 
     """The parts whose effect here hangs on an interaction term that was left out, as with an empty cell."""
     unknown = set()
     for left_out, multiples in redundant.items():
-        if len(left_out.features) == 2 and feature.name in left_out.features:
+        if feature.name in left_out.features:
             identity = {**multiples, left_out: -1.0}
             by_part = defaultdict(list)
             for term, (part, change) in _changes(model, feature, setting, identity).items():

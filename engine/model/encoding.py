@@ -1,5 +1,6 @@
 """How columns become model terms: learned from the training rows, and replayed on any others."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -140,6 +141,15 @@ class Encoding:
             effects.setdefault(term.features, []).append(at)
         return effects
 
+    @cached_property
+    def holding(self) -> dict[str, list[int]]:
+        """The indices of the terms that hold each feature, its interactions among them."""
+        holding: dict[str, list[int]] = {name: [] for name in self.by_name}
+        for at, term in enumerate(self.terms):
+            for name in term.features:
+                holding[name].append(at)
+        return holding
+
     def keeping(self, terms: Ints) -> "Encoding":
         return replace(self, terms=tuple(self.terms[at] for at in terms))
 
@@ -175,7 +185,9 @@ class Encoding:
                 unseen = feature.lookup(column) == -2
                 if unseen[1:].any() or (unseen[0] and column.missing):
                     yield feature.name, unseen[column.values + 1]
-            elif column.missing or not np.isfinite(column.extent).all() or (feature.log and column.extent[0] <= 0):
+            elif (
+                column.missing or not all(map(math.isfinite, column.extent)) or (feature.log and column.extent[0] <= 0)
+            ):
                 yield feature.name, ~np.isfinite(feature.values(column)[0])
 
     def _coded(self, columns: list[Column], lookups: list[Ints], indices: list[int]) -> Coded:
@@ -198,7 +210,7 @@ def learn_encoding(rows: Rows, spec: Spec) -> tuple[Encoding, dict[str, Floats]]
     parts = {feature.name: feature.parts for feature in features}
     effects: list[tuple[str, ...]] = [(name,) for name in spec.features]
     effects += {frozenset(pair): pair for pair in spec.interactions}.values()
-    _check_size(rows, {effect: int(np.prod([len(parts[name]) for name in effect])) for effect in effects}, spec)
+    _check_size(rows, {effect: math.prod(len(parts[name]) for name in effect) for effect in effects}, spec)
     terms = [Term(INTERCEPT)]
     for effect in effects:
         # As in R, the first feature of an interaction changes fastest.

@@ -17,7 +17,8 @@ SMALL_STEP = 1e-6
 SMALL_STEP_WHEN_CHEAP = 1e-9
 USUAL_REACH = 50
 ROUGH_DECREMENT = 1e-6
-MOST_GRADIENT_PASSES = 25
+MOST_GRADIENT_PASSES = 25, 100
+MANY_PARAMETERS = 500
 FLAT_DECREMENTS = (1e-9, 1e-14, 1e-20)
 
 
@@ -85,12 +86,15 @@ def _approach(
     if not point.loss < 1.5 * likelihood.null_loss:
         return None, False
     previous = math.inf
-    for iterate in quasi_newton(likelihood.gradient_at, point, start.curvature, MOST_GRADIENT_PASSES):
+    # The more parameters, the more passes an information matrix is worth.
+    most_passes = int(np.clip(likelihood.size / 10, *MOST_GRADIENT_PASSES))
+    margin = 2 if likelihood.size < MANY_PARAMETERS else 30
+    for iterate in quasi_newton(likelihood.gradient_at, point, start.curvature, most_passes):
         record(iterate.point)
         longest = _length(likelihood, iterate.step)
         # Steps shrink by a steady factor, so the one after this can be foreseen.
         foreseen = longest * (longest / previous if previous < math.inf else 1.0)
-        if foreseen < SMALL_STEP / 2 or (iterate.decrement < enough and longest < 1e-3):
+        if foreseen < SMALL_STEP / margin or (iterate.decrement < enough and longest < 1e-3):
             return iterate, True
         previous = longest
     return iterate, False

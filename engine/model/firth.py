@@ -10,7 +10,7 @@ import numpy as np
 from engine.base.arrays import Floats
 from engine.model.block import Block
 from engine.model.design import Sums
-from engine.model.exact import Solution
+from engine.model.exact import ROUGH_DECREMENT, Solution
 from engine.model.likelihood import Likelihood, Objective, Point
 from engine.model.linalg import Curvature
 from engine.model.links import Softmax
@@ -53,7 +53,9 @@ def penalised(likelihood: Likelihood) -> Objective:
     return objective
 
 
-def fit_firth(likelihood: Likelihood, start: Floats | None, record: Callable[[Point], None]) -> Solution:
+def fit_firth(
+    likelihood: Likelihood, start: Floats | None, record: Callable[[Point], None], estimates_only: bool
+) -> Solution:
     objective = penalised(likelihood)
     point = objective(likelihood.start() if start is None else start)
     if not np.isfinite(point.loss):
@@ -62,6 +64,8 @@ def fit_firth(likelihood: Likelihood, start: Floats | None, record: Callable[[Po
     losses = []
     for iterate in quasi_newton(objective, point, None, MOST_STEPS):
         record(iterate.point)
+        if estimates_only and iterate.decrement < ROUGH_DECREMENT:
+            return Solution(iterate.end, iterate.point.loss - iterate.point.penalty, True)
         losses.append(iterate.point.loss)
         # With nearly singular information, rounding can keep the decrement up for ever.
         is_stuck = len(losses) > PATIENCE and losses[-PATIENCE] - losses[-1] < 1e-9

@@ -21,7 +21,7 @@ from engine.model.problem import Problem, pose
 from engine.model.rows import Rows
 from engine.model.separation import Separation
 from engine.model.spec import Spec
-from engine.model.subsample import rough_optimum
+from engine.model.subsample import featureless_start, rough_optimum, sample_of
 from engine.model.trace import Course, Optimum, Recorder, Trace
 
 # Rows × parameters².
@@ -82,12 +82,14 @@ def fit(
 
 def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None) -> Fit:
     likelihood = problem.likelihood
-    start, from_parent = _start(problem, parent)
     may_use_firth = spec.method != "ml" and not problem.blank_model.is_ordered
     # In a large model, a level of one class is proof enough, and watching estimates run away is slow.
-    is_large = problem.sample is not None or likelihood.design.rows * likelihood.size**2 > LARGE_MODEL
-    is_separated = is_large and may_use_firth and _has_level_of_one_class(problem)
+    is_separated = _is_large(problem) and may_use_firth and _has_level_of_one_class(problem)
     separation = None
+    if is_separated and parent and _is_like(problem, parent):
+        start: Start | None = Start(parent.solution.parameters)
+    else:
+        start, from_parent = _start(problem, parent)
     if not is_separated:
         recorder.begin(recorder.course)
         if start and start.curvature and not parent:
@@ -98,22 +100,39 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
             return _finished(problem, likelihood, solution, "ml", recorder)
         start = Start(solution.parameters) if solution.converged else start if problem.sample else None
     recorder.begin(replace(recorder.course, is_separated=is_separated))
-    solution = fit_firth(likelihood, start.parameters if start else None, recorder.record)
+    estimates_only = parent is not None and _is_large(problem)
+    solution = fit_firth(likelihood, start.parameters if start else None, recorder.record, estimates_only)
     fitted = _finished(problem, likelihood, solution, "firth", recorder)
     return replace(fitted, is_separated=is_separated, separation=_in_model_terms(likelihood, separation))
 
 
+def _is_large(problem: Problem) -> bool:
+    likelihood = problem.likelihood
+    return problem.sample is not None or likelihood.design.rows * likelihood.size**2 > LARGE_MODEL
+
+
 def _start(problem: Problem, parent: Fit | None) -> tuple[Start | None, bool]:
     """Where to start, and whether that is the parent's optimum. Only a unique optimum may be shared."""
-    if problem.sample is None:
+    if not _is_large(problem):
         return None, False
-    if parent and parent.model.method == "ml" and parent.solution.curvature and parent.plan is None:
-        design, theirs = problem.likelihood.design, parent.likelihood.design
-        same_terms = design.centres is theirs.centres and problem.blank_model.classes == parent.model.classes
-        if same_terms and not _has_level_of_one_class(problem):
-            root = parent.solution.curvature.root * np.sqrt(parent.likelihood.total / problem.likelihood.total)
-            return Start(parent.solution.parameters, Curvature(root, True)), True
-    return Start(*rough_optimum(problem.sample)), False
+    likelihood = problem.likelihood
+    if parent and _is_like(problem, parent) and parent.model.method == "ml" and not _has_level_of_one_class(problem):
+        assert parent.solution.curvature is not None
+        root = parent.solution.curvature.root * np.sqrt(parent.likelihood.total / likelihood.total)
+        return Start(parent.solution.parameters, Curvature(root, True)), True
+    if sample := sample_of(likelihood, problem.rows, problem.by_level) if parent else problem.sample:
+        return Start(*rough_optimum(sample)), False
+    if problem.gram is not None and not problem.blank_model.is_ordered:
+        return Start(*featureless_start(likelihood, problem.gram)), False
+    return None, False
+
+
+def _is_like(problem: Problem, parent: Fit) -> bool:
+    """Whether the parent is at an exact optimum, in parameters that mean the same here."""
+    same_terms = problem.likelihood.design.centres is parent.likelihood.design.centres
+    same_terms &= problem.likelihood.design.mixing is parent.likelihood.design.mixing
+    is_exact = parent.model.converged and parent.solution.curvature is not None and parent.plan is None
+    return same_terms and is_exact and problem.blank_model.classes == parent.model.classes
 
 
 def _has_level_of_one_class(problem: Problem) -> bool:

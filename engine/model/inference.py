@@ -152,15 +152,17 @@ def variance_inflation(model: Model) -> dict[tuple[str, ...], tuple[float, int]]
         return {}
     slopes = effect_indices(model, range(1, len(model.centres)))
     correlation = unit_diagonal(model.covariance[np.ix_(slopes, slopes)])[0]
-    precision = Curvature.of(correlation).inverse
+    root = Curvature.of(correlation).root
     place = {index: at for at, index in enumerate(slopes)}
+    singles = np.einsum("ij,ij->j", root, root).tolist()
     inflation = {}
     for effect, terms in model.encoding.effects.items():
         own = [place[index] for index in effect_indices(model, terms)]
         if len(own) == 1:
-            vif = float(precision[own[0], own[0]])
+            vif = singles[own[0]]
         else:
-            vif = exp(float(sum(np.linalg.slogdet(matrix[np.ix_(own, own)])[1] for matrix in (correlation, precision))))
+            parts = correlation[np.ix_(own, own)], (columns := root[:, own]).T @ columns
+            vif = exp(float(sum(np.linalg.slogdet(part)[1] for part in parts)))
         inflation[effect] = max(vif, 1.0), len(own)
     return inflation
 

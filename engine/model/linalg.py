@@ -42,14 +42,16 @@ class Curvature:
     root: Floats
     is_exact: bool
     """False if the matrix was singular to rounding, and had to be damped."""
+    scales: Floats | None = None
+    """The inverse roots of the matrix's diagonal."""
 
     @staticmethod
     def of(information: Floats) -> "Curvature":
-        scaled, scales = unit_diagonal(np.nan_to_num(information))
+        scaled, scales = unit_diagonal(information if np.isfinite(information).all() else np.nan_to_num(information))
         for damping in (0.0, 1e-12, 1e-8, 1e-4, 1.0):
             try:
                 damped = scaled + damping * np.eye(len(scaled)) if damping else scaled
-                return Curvature(inverse_root(damped) * scales, damping == 0)
+                return Curvature(inverse_root(damped) * scales, damping == 0, scales)
             except np.linalg.LinAlgError:
                 continue
         return Curvature(np.diag(scales), False)
@@ -60,6 +62,13 @@ class Curvature:
     @property
     def inverse(self) -> Floats:
         return self.root.T @ self.root
+
+    @property
+    def inflation(self) -> Floats:
+        """How many times each parameter's variance exceeds what it would be if all the others were known."""
+        assert self.scales is not None
+        inflation: Floats = np.einsum("ij,ij->j", self.root, self.root) / np.square(self.scales)
+        return inflation
 
     @property
     def log_determinant(self) -> float:

@@ -15,7 +15,7 @@ from engine.model.links import link_for
 from engine.model.model import Model
 from engine.model.rows import Rows
 from engine.model.spec import Spec
-from engine.model.subsample import Sample, sample_of
+from engine.model.subsample import ROWS_A_TERM, ROWS_TO_PROVE_RANK, Sample, sample_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,8 @@ class Problem:
     redundant: dict[Term, dict[Term, float]]
     """Each term left out, as a constant plus these multiples of the terms that it duplicates."""
     sample: Sample | None
+    gram: Floats | None
+    """XᵀWX, if the search for redundant terms needed it."""
 
     @property
     def encoding(self) -> Encoding:
@@ -64,7 +66,7 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     encoding, by_level = learn_encoding(rows, spec)
     design = like.likelihood.design if like and like.encoding == encoding else None
     if design is None or design.shifts is None or design.mixing is not None:
-        design = Design.centred_on(encoding.inputs(rows.columns), rows.used)
+        design = Design.centred_on(encoding.inputs(rows.columns), rows.used, len(classes))
     baseline = rows.baseline if rows.baseline in classes else classes[0]
     order = [baseline, *(label for label in classes if label != baseline)]
     recode = np.array([order.index(label) if label in order else 0 for label in rows.classes], np.int8)
@@ -72,7 +74,10 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     likelihood = Likelihood(
         design, link, rows.labels if order == list(rows.classes) else recode.take(rows.labels), rows.weights
     )
-    sample = None if spec.penalty else sample_of(likelihood, rows, by_level)
+    sample = (
+        None if spec.penalty else sample_of(likelihood, rows, by_level, ROWS_TO_PROVE_RANK if like else ROWS_A_TERM)
+    )
+    gram = None
 
     redundant: dict[Term, dict[Term, float]] = {}
     if not spec.penalty and (sample is None or not sample.has_independent_terms):
@@ -84,8 +89,9 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
             redundant[encoding.terms[at]] = {encoding.terms[other]: float(multiples[other]) for other in others}
         if redundant:
             encoding, design = encoding.keeping(rank.kept), design.keeping(rank.kept)
+            gram = gram[np.ix_(rank.kept, rank.kept)]
         if rank.weakest < CLEARLY_INDEPENDENT and not spec.training.descends:
-            design = _whitened(design, gram[np.ix_(rank.kept, rank.kept)])
+            design, gram = _whitened(design, gram), None
         if design is not likelihood.design:
             likelihood = likelihood.on(design)
             sample = sample and sample_of(likelihood, rows, by_level)
@@ -96,7 +102,7 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     model = Model(
         spec.target, classes, baseline, bool(spec.ordered) and len(classes) > 2, encoding, design.centres, zeros
     )
-    return Problem(rows, likelihood.compacted(rows.used), model, by_level, redundant, sample)
+    return Problem(rows, likelihood.compacted(rows.used), model, by_level, redundant, sample, gram)
 
 
 def _whitened(design: Design, gram: Floats) -> Design:

@@ -83,9 +83,8 @@ def feature_tests(fitted: Fit, spec: Spec) -> FeatureTests:
             # Without this feature, a term that was left out as its duplicate comes back.
             effects[effect] = _against(fitted, spec.without(*effect))
         else:
-            effects[effect] = _without(
-                profiler, [at for at, term in enumerate(terms) if set(effect) <= set(term.features)]
-            )
+            holding = (at for at in model.encoding.holding[effect[0]] if set(effect) <= set(terms[at].features))
+            effects[effect] = _without(profiler, list(holding))
     bends = {name: _without(profiler, bent) for name in spec.splines if (bent := _bent_terms(model, name))}
     bends |= {name: bend for name in spec.logs if (bend := bend_test(fitted, spec, name))}
     slopes = list(range(1, len(terms)))

@@ -13,6 +13,8 @@ from engine.model.solvers import newton, quasi_newton, settled
 
 FEWEST_ROWS = 5_000
 ROWS_A_TERM = 25
+# Enough to show that the terms are independent, where the start comes from elsewhere.
+ROWS_TO_PROVE_RANK = 3
 SHARE_OF_ROWS = 1 / 25
 ROWS_A_LEVEL = 60
 CHEAP_STEPS = 8
@@ -35,10 +37,12 @@ class Sample:
         return is_clearly_independent(self.origin.information)
 
 
-def sample_of(likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats]) -> Sample | None:
+def sample_of(
+    likelihood: Likelihood, rows: Rows, by_level: dict[str, Floats], rows_a_term: int = ROWS_A_TERM
+) -> Sample | None:
     """Random rows weighted to stand for all, with rare classes and rare levels well covered."""
     design, used = likelihood.design, len(rows.used)
-    size = max(FEWEST_ROWS, ROWS_A_TERM * design.terms, used * SHARE_OF_ROWS)
+    size = max(FEWEST_ROWS, rows_a_term * design.terms, used * SHARE_OF_ROWS)
     if 3 * size > used or design.rows != rows.size:
         return None
     per_row = rows.total / used
@@ -79,3 +83,12 @@ def rough_optimum(sample: Sample) -> tuple[Floats, Curvature]:
 
     iterate, _ = settled(newton(exactly, exactly(settled(cheap_steps, enough / 4)[0].end)), enough)
     return iterate.end, iterate.curvature
+
+
+def featureless_start(likelihood: Likelihood, gram: Floats) -> tuple[Floats, Curvature]:
+    """The best model with no features. Every row weighs the same there, so XᵀX gives its curvature."""
+    shares = likelihood.class_counts / likelihood.total
+    start = np.zeros((len(shares) - 1, len(gram)))
+    start[:, 0] = np.log(shares[1:] / shares[0])
+    of_classes = Curvature.of(np.diag(shares[1:]) - np.outer(shares[1:], shares[1:]))
+    return start.ravel(), Curvature(np.kron(of_classes.root, Curvature.of(gram).root).astype(float, copy=False), False)

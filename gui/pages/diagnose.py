@@ -28,12 +28,11 @@ from gui.widgets.layout import GAP, Card, column, row
 from gui.widgets.text import Label, button, tip
 from gui.widgets.tiles import Tiles
 
-GROUPING, RANKING, BENDING, WEIGHING = (
-    "Grouping the residuals",
-    "Looking for bends",
-    "Testing for a curve",
-    "Measuring each row's influence",
-)
+SUMMING = "Summing up the fit"
+GROUPING = "Grouping the residuals"
+RANKING = "Looking for bends"
+BENDING = "Testing for a curve"
+WEIGHING = "Measuring each row's influence"
 NO_INFERENCE = "This needs a fit with standard errors: maximum likelihood or Firth's method, at its optimum."
 
 
@@ -109,8 +108,9 @@ class DiagnosePage(View):
 
     def _show_tables(self, result: Result) -> None:
         evaluation = self.document.evaluation
-        if self.memo.is_new("fit", result, evaluation and evaluation.training):
-            self.fit.show_table(fit_table(result, evaluation))
+        figures = self.ask(SUMMING, (result, evaluation and evaluation.training), lambda: fit_table(result, evaluation))
+        if figures and self.memo.is_new("fit", result, figures):
+            self.fit.show_table(figures)
             self.cards["fit"].subtitle.setText("training rows")
             self.cards["fit"].footer.say(verdicts.fit_verdict(result))
         details = self.details_of(result)

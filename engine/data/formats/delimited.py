@@ -93,11 +93,13 @@ def _single_spaced(content: memoryview, start: int) -> memoryview:
 
 
 def _sniff(lines: list[str]) -> str:
-    import clevercsv
-
     sample = "".join(([line for line in lines if not line.startswith(("# ", "##"))] or lines)[:SNIFFED_LINES])[
         :SNIFFED_CHARACTERS
     ]
+    if set(sample) & set(SEPARATORS) <= {","}:  # there is nothing to choose, and the sniffer is slow to import
+        return ","
+    import clevercsv
+
     # Only double quotes are quotes here, and the sniffer would try apostrophes and escapes too.
     dialect = clevercsv.Detector().detect(re.sub(r"['~\\\0]", "", sample), delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from engine.model import design
 from engine.model.fitting import fit
 from engine.model.splits import fold_weights
-from tests.engine.model.tables import assert_agrees, mixed, oracle, trained, values
+from tests.engine.model.tables import assert_agrees, drawn, mixed, noise, oracle, trained, values
 
 ROWS = 30_000
 
@@ -27,7 +28,18 @@ def with_rare_flag(frame):
     return frame.assign(flag=1.0 * frame.index.isin(frame.groupby("y").nth(slice(3, 6)).index))
 
 
+def with_small_categories(frame):
+    random = np.random.default_rng(2)
+    for at, size in enumerate((2, 2, 5, 7, 30, 130)):
+        frame[f"c{at}"] = [f"level {code:03}" for code in random.integers(size, size=len(frame))]
+    return frame
+
+
 TABLES = {
+    "joined categories": lambda: with_small_categories(mixed(ROWS)),
+    "joined categories with blanks": lambda: (
+        with_small_categories(mixed(ROWS, 3)).drop(columns="c5").assign(c2=lambda f: f.c2.mask(f.index % 11 == 0))
+    ),
     "plain": lambda: mixed(ROWS),
     "multinomial": lambda: mixed(ROWS, 4),
     "sorted by target": lambda: mixed(ROWS).sort_values(["y", "x"]),
@@ -83,3 +95,49 @@ def test_three_separated_rows_are_found_among_many(column):
     frame.loc[frame.index[frame.y == 0][:3], column] = {"g": "rare", "flag": 1.0}[column]
     assert trained(frame).model.method == "firth"
     assert np.isnan(values(trained(frame, method="ml"))).sum() == 1
+
+
+@pytest.mark.parametrize("choices", [{"method": "firth"}, {"penalty": "ridge", "strength": 0.01}, {"missing": "fill"}])
+def test_joining_categories_changes_no_estimate(choices, monkeypatch):
+    frame = TABLES["joined categories with blanks"]()
+    joined = trained(frame, **choices)
+    monkeypatch.setattr(design, "joined", lambda *_: None)
+    apart = trained(frame, **choices)
+    assert len(joined.fit.likelihood.design.codes) < len(apart.fit.likelihood.design.codes)
+    np.testing.assert_allclose(values(joined), values(apart), atol=1e-6)
+
+
+def wide(classes):
+    frame = noise(3_000, 200).drop(columns="y")
+    random = np.random.default_rng(1)
+    return frame.assign(y=drawn(random.normal(0, 0.1, (classes - 1, 200)) @ frame.to_numpy().T, random))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_wide_fit_and_its_folds_agree_with_statsmodels(classes):
+    frame = wide(classes)
+    result = trained(frame)
+    assert result.fit.problem.sample is None
+    assert_agrees(result, oracle(frame))
+    is_kept = np.arange(len(frame)) % 5 > 0
+    fold = fit(result.rows.weighted(1.0 * is_kept), result.spec, parent=result.fit)
+    np.testing.assert_allclose(fold.model.estimates.ravel(), oracle(frame[is_kept]).params.T.ravel(), atol=1e-4)
+
+
+def test_a_wide_fold_keeps_nothing_that_only_held_out_rows_taught():
+    frame = wide(2)
+    frame["flag"] = 1.0 * frame.index.isin(frame.groupby("y").head(3).index)
+    result = trained(frame)
+    without = fit(result.rows.weighted(1.0 - frame.flag.to_numpy()), result.spec, parent=result.fit)
+    assert "flag" not in [term.name for term in without.model.encoding.terms]
+    one_sided = fit(result.rows.weighted(1.0 - (frame.flag * frame.y).to_numpy()), result.spec, parent=result.fit)
+    assert one_sided.model.method == "firth"
+
+
+def test_a_firth_fold_that_starts_from_the_full_fit_equals_a_cold_one():
+    frame = mixed(ROWS)
+    frame.loc[frame.index[frame.y == 0][:9], "g"] = "rare"
+    result = trained(frame)
+    training = result.rows.weighted(1.0 * (np.arange(ROWS) % 5 > 0))
+    warm, cold = (fit(training, result.spec, parent=parent).model for parent in (result.fit, None))
+    np.testing.assert_allclose(warm.estimates, cold.estimates, atol=1e-3)
