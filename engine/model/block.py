@@ -60,9 +60,10 @@ class Numbers:
         assert self._centred is not None
         return self._centred
 
-    def scaled(self, by_row: Floats) -> Floats:
+    def scaled(self, by_row: Floats, precision: type) -> Floats:
         """A new array."""
-        return self.centred * by_row
+        scaled: Floats = np.multiply(self.centred, by_row, dtype=precision)
+        return scaled
 
     def times(self, coefficients: Floats) -> Floats:
         return coefficients @ self.centred
@@ -96,9 +97,9 @@ class ViewedNumbers(Numbers):
             np.subtract(run, self._centres[columns, None], out=copy[1:][columns])
         return copy
 
-    def scaled(self, by_row: Floats) -> Floats:
+    def scaled(self, by_row: Floats, precision: type) -> Floats:
         if self._centred is not None:
-            return super().scaled(by_row)
+            return super().scaled(by_row, precision)
         copy = self._centred_copy()
         copy *= by_row
         return copy
@@ -163,7 +164,7 @@ class Block:
         sums: Floats = self._indicators @ values.T
         return sums
 
-    def gram(self, weights: Floats) -> Floats:
+    def gram(self, weights: Floats, precision: type = np.float64) -> Floats:
         """XᵀWX, packed as `Shape.parts` says."""
         dense = self.shape.dense
         if dense <= FEW_COLUMNS and len(weights) > STRETCH:
@@ -171,8 +172,8 @@ class Block:
             leading = _in_stretches(weighted, self.dense)
         else:
             root = np.sqrt(weights)
-            weighted = self.numbers.scaled(root)
-            leading = weighted @ weighted.T
+            weighted = self.numbers.scaled(root, precision)
+            leading = (weighted @ weighted.T).astype(float, copy=False)
             if self.codes:
                 weighted *= root
         if not self.codes:

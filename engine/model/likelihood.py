@@ -38,6 +38,8 @@ class Likelihood:
     weights: Floats | None
     shares_slopes: bool = True
     """False frees an ordered model's slopes, to test its assumption."""
+    precision: type = np.float64
+    """Of the information's products. Single precision is twice as quick, and serves only to find a start."""
 
     @cached_property
     def total(self) -> float:
@@ -120,7 +122,8 @@ class Likelihood:
             sums = loss, block.summed(self.weighted(block, slopes))
             if not with_information:
                 return sums
-            return (*sums, *(block.gram(self.weighted(block, w)) for w in self.link.curvatures(linear, classes)))
+            curvatures = self.link.curvatures(linear, classes)
+            return (*sums, *(block.gram(self.weighted(block, each), self.precision) for each in curvatures))
 
         loss, sums, *grams = self.design.total(work)
         gradient = self.to_parameters(self.design.to_terms(sums).ravel())

@@ -1,7 +1,6 @@
 """A quick start for large tables: solve a small sample that stands for all the rows."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,21 +19,39 @@ ROWS_A_LEVEL = 60
 CHEAP_STEPS = 8
 # A weak prior gives the sample an optimum even where it happens to be separated.
 PRIOR_PRECISION = 0.01
+MANY_COLUMNS = 100
+SINGLE_PRECISION_DECADES = 10
+# The least eigenvalue is at least the inverse of this, and so some thirty times what single precision could err by.
+MOST_INFLATION = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     likelihood: Likelihood
+    origin: Point
+    """Where every coefficient is at its start."""
+    has_independent_terms: bool
+    """If so, the terms are independent on all the rows too."""
+    curvature: Curvature | None = None
+    """At the origin, if it has been needed yet."""
 
-    @cached_property
-    def origin(self) -> Point:
-        return self.likelihood.information_at(self.likelihood.start())
-
-    @property
-    def has_independent_terms(self) -> bool:
-        """If so, the terms are independent on all the rows too."""
-        assert self.origin.information is not None
-        return is_clearly_independent(self.origin.information)
+    @staticmethod
+    def of(likelihood: Likelihood) -> "Sample":
+        design = likelihood.design
+        if design.shape.dense >= MANY_COLUMNS and np.abs(np.log10(design.scales)).max() < SINGLE_PRECISION_DECADES:
+            rough = replace(likelihood, precision=np.float32)
+            origin = rough.information_at(rough.start())
+            assert origin.information is not None
+            curvature = Curvature.of(origin.information)
+            if (
+                np.isfinite(origin.information).all()
+                and curvature.is_exact
+                and curvature.inflation.sum() < MOST_INFLATION
+            ):
+                return Sample(rough, origin, True, curvature)
+        origin = likelihood.information_at(likelihood.start())
+        assert origin.information is not None
+        return Sample(likelihood, origin, is_clearly_independent(origin.information))
 
 
 def sample_of(
@@ -57,7 +74,7 @@ def sample_of(
     weights = 1 / chances[chosen].astype(float)
     if rows.weights is not None:
         weights *= rows.weights[chosen]
-    return Sample(likelihood.gathered(chosen[weights > 0], weights[weights > 0]))
+    return Sample.of(likelihood.gathered(chosen[weights > 0], weights[weights > 0]))
 
 
 def rough_optimum(sample: Sample) -> tuple[Floats, Curvature]:
@@ -74,9 +91,8 @@ def rough_optimum(sample: Sample) -> tuple[Floats, Curvature]:
 
     # The sample's own error is about this large, so solving it further gains nothing.
     enough = likelihood.size * likelihood.total / likelihood.design.rows / 4
-    cheap_steps = quasi_newton(
-        lambda at: with_prior(likelihood.gradient_at(at)), with_prior(sample.origin), None, CHEAP_STEPS
-    )
+    origin = replace(sample.origin, information=None) if sample.curvature else with_prior(sample.origin)
+    cheap_steps = quasi_newton(lambda at: with_prior(likelihood.gradient_at(at)), origin, sample.curvature, CHEAP_STEPS)
 
     def exactly(parameters: Floats) -> Point:
         return with_prior(likelihood.information_at(parameters))

@@ -141,3 +141,20 @@ def test_a_firth_fold_that_starts_from_the_full_fit_equals_a_cold_one():
     training = result.rows.weighted(1.0 * (np.arange(ROWS) % 5 > 0))
     warm, cold = (fit(training, result.spec, parent=parent).model for parent in (result.fit, None))
     np.testing.assert_allclose(warm.estimates, cold.estimates, atol=1e-3)
+
+
+@pytest.mark.parametrize("change", ["none", "sum", "nearly a sum", "tiny units", "outlier"])
+def test_a_start_in_single_precision_hides_no_redundant_term_and_moves_no_digit(change):
+    frame = noise(16_000, 105)
+    others = frame.iloc[:, :100].sum(axis=1)
+    frame["n104"] = {
+        "sum": others,
+        "nearly a sum": others + 1e-2 * frame.n104,
+        "tiny units": 1e-25 * frame.n104,
+        "outlier": frame.n104.mask(frame.index % 5 == 0, 1e25),
+    }.get(change, frame.n104)
+    result = trained(frame)
+    assert (result.fit.problem.sample.likelihood.precision is np.float32) == (change in ("none", "sum"))
+    if change in ("none", "sum", "nearly a sum"):
+        assert_agrees(result, oracle(frame.drop(columns="n104") if change == "sum" else frame))
+    assert result.model.converged
