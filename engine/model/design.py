@@ -33,6 +33,7 @@ GATHERED_AT_ONCE = 200_000
 # With fewer rows, threads spend their time handing each other the interpreter lock.
 BLOCK_ROWS = 2_048, 32_768
 ROWS_WORTH_SHARING = 16_384
+CELLS_WORTH_SHARING = 150_000
 USUAL_TASKS = 12
 MOST_BLOCKS_A_TASK = 8
 WRITTEN_OUT_CELLS = 150_000
@@ -61,7 +62,8 @@ class Design:
     """For each term, a bound on its distance from its centre, where one is known without a pass."""
     joining: Any = None
     """Where categories have been joined, a sparse matrix of the block columns before by those after."""
-    block_cells: int = BLOCK_CELLS
+    classes: int = 2
+    """More of them mean more work on each block, and so smaller blocks."""
 
     @staticmethod
     def of(inputs: Inputs, centres: Floats, scales: Floats | None = None) -> "Design":
@@ -92,7 +94,7 @@ class Design:
     def centred_on(inputs: Inputs, used: Ints, classes: int) -> "Design":
         """Centred on rough medians and scaled by rough spreads, which no outlier can spoil."""
         centres, scales = np.zeros(inputs.terms), np.ones(inputs.terms)
-        design = replace(Design.of(inputs, centres), block_cells=BLOCK_CELLS if classes == 2 else BLOCK_CELLS_FOR_MANY)
+        design = replace(Design.of(inputs, centres), classes=classes)
         if inputs.dense:
             some = used[np.linspace(0, len(used) - 1, min(len(used), CENTRING_ROWS)).astype(int)]
             sample = np.sort(np.concatenate([run[:, some] for run in design.runs]), axis=1)
@@ -206,8 +208,10 @@ class Design:
     @cached_property
     def _tasks(self) -> list[list[slice]]:
         """Fixed by the table's shape alone, so that sums come out the same on any number of cores."""
-        most = int(np.clip(self.block_cells // self.shape.dense, *BLOCK_ROWS))
-        count = max(math.ceil(self.rows / most), 1 + (self.rows > ROWS_WORTH_SHARING))
+        cells = BLOCK_CELLS if self.classes == 2 else BLOCK_CELLS_FOR_MANY
+        most = int(np.clip(cells // self.shape.dense, *BLOCK_ROWS))
+        is_worth_sharing = self.rows > ROWS_WORTH_SHARING or self.rows * self.shape.dense > CELLS_WORTH_SHARING
+        count = max(math.ceil(self.rows / most), 1 + is_worth_sharing)
         together = min(math.ceil(count / USUAL_TASKS), MOST_BLOCKS_A_TASK)
         # An odd task would leave a core idle at the end of every pass.
         tasks = 2 * math.ceil(count / together / 2) if count > 1 else 1

@@ -48,7 +48,7 @@ def penalised(likelihood: Likelihood) -> Objective:
             return (block.summed(likelihood.weighted(block, (chances * extra.sum(axis=0) - extra)[1:])),)
 
         gradient = plain.gradient + design.to_terms(design.total(work)[0]).ravel()
-        return Point(parameters, plain.loss + penalty, gradient, plain.information, penalty)
+        return Point(parameters, plain.loss + penalty, gradient, plain.information, penalty, curvature)
 
     return objective
 

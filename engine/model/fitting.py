@@ -86,8 +86,9 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
     # In a large model, a level of one class is proof enough, and watching estimates run away is slow.
     is_separated = _is_large(problem) and may_use_firth and _has_level_of_one_class(problem)
     separation = None
-    if is_separated and parent and _is_like(problem, parent):
-        start: Start | None = Start(parent.solution.parameters)
+    known = problem.parameters_of(parent.model) if is_separated and parent and parent.model.converged else None
+    if known is not None:
+        start: Start | None = Start(known)
     else:
         start, from_parent = _start(problem, parent)
     if not is_separated:

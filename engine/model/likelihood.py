@@ -13,6 +13,7 @@ import numpy as np
 from engine.base.arrays import Floats, Ints
 from engine.model.block import Block
 from engine.model.design import Design, Sums
+from engine.model.linalg import Curvature
 from engine.model.links import Cumulative, Link
 from engine.model.rows import class_totals
 
@@ -25,6 +26,8 @@ class Point:
     information: Floats | None = None
     penalty: float = 0.0
     """The part of `loss` that does not come from the rows."""
+    curvature: Curvature | None = None
+    """The information, if the objective had to factorise it anyway."""
 
 
 Objective = Callable[[Floats], Point]

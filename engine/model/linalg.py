@@ -1,6 +1,7 @@
 """Small symmetric matrices. NumPy's routines let go of the interpreter lock, which SciPy's do not."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Curvature:
     def solve(self, vector: Floats) -> Floats:
         return self.root.T @ (self.root @ vector)
 
-    @property
+    @cached_property
     def inverse(self) -> Floats:
         return self.root.T @ self.root
 

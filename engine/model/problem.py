@@ -43,6 +43,17 @@ class Problem:
             coefficients = coefficients[1:] - coefficients[0]
         return replace(self.blank_model, coefficients=coefficients)
 
+    def parameters_of(self, model: Model) -> Floats | None:
+        """Another fit's estimates as this problem's parameters, if it has the same terms and classes."""
+        design, own = self.likelihood.design, self.blank_model
+        is_alike = (model.encoding.terms, model.outcomes) == (own.encoding.terms, own.outcomes)
+        if not is_alike or own.is_ordered or design.mixing is not None:
+            return None
+        coefficients = model.coefficients.copy()
+        coefficients[:, 0] += coefficients @ (own.centres - model.centres)
+        parameters: Floats = (coefficients * design.scales).ravel()
+        return parameters
+
     def on_other_rows(self, weights: Floats, like: Likelihood) -> Likelihood | None:
         """`like`, a likelihood on this problem's rows, for those of other rows that can be scored."""
         inputs = self.encoding.inputs(self.rows.columns)

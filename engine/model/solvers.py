@@ -56,7 +56,7 @@ def quasi_newton(
     """
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=REMEMBERED_STEPS)
     for _ in range(most_steps):
-        curvature = curvature if point.information is None else Curvature.of(point.information)
+        curvature = point.curvature or (curvature if point.information is None else Curvature.of(point.information))
         assert curvature is not None
         direction, shares = -point.gradient, []
         for moved, turned, bend in reversed(memory):
@@ -84,7 +84,8 @@ def quasi_newton(
 
 def constrained_step(curvature: Curvature, combinations: Floats, change: Floats) -> Floats:
     """The step that changes the combinations by `change` at the least cost in loss."""
-    responses = curvature.solve(combinations.T)
+    involved = np.flatnonzero(combinations.any(axis=0))
+    responses: Floats = curvature.inverse[involved].T @ combinations[:, involved].T
     return responses @ Curvature.of(combinations @ responses).solve(change)
 
 
