@@ -6,7 +6,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,10 +34,12 @@ from engine.model.inference import (
     Contrast,
     Estimate,
     Inference,
+    Inflation,
     coefficients_of,
     comparisons,
     contrast_of,
     interval_method,
+    variance_inflation,
 )
 from engine.model.model import Model
 from engine.model.profile import profile_estimates
@@ -278,13 +280,16 @@ def _inference(fitted: Fit, spec: Spec, effects: list[Effect]) -> Inference:
 class Details:
     tests: FeatureTests | None = None
     proportional_odds: ChiSquare | None = None
+    inflation: Inflation = field(default_factory=dict)
 
 
 @_computing()
 def details(result: Result) -> Details:
     if result.model.covariance is None:
         return Details()
-    return Details(feature_tests(result.fit, result.spec), proportional_odds_test(result.fit))
+    return Details(
+        feature_tests(result.fit, result.spec), proportional_odds_test(result.fit), variance_inflation(result.model)
+    )
 
 
 Crude = dict[str, tuple[Inference, list[Effect]]]

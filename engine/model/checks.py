@@ -12,8 +12,7 @@ from engine.model.culprits import Culprit, find_culprits, separating_together
 from engine.model.descent import swings
 from engine.model.encoding import BLANK_LEVEL, Category
 from engine.model.fitting import Fit
-from engine.model.inference import interval_method, variance_inflation
-from engine.model.model import Model
+from engine.model.inference import Inflation, interval_method, variance_inflation
 from engine.model.rows import removal
 from engine.model.spec import Spec
 
@@ -205,27 +204,26 @@ def _rare_levels(fitted: Fit) -> Iterator[Notice]:
         )
 
 
-def inflation_per_term(model: Model, spec: Spec) -> dict[str, float]:
+def inflation_per_term(inflation: Inflation, spec: Spec) -> dict[str, float]:
     """Comparable across features of any size.
 
     An interaction overlaps its own features by design, so they are left out.
     """
     interacting = {name for pair in spec.interactions for name in pair}
-    inflation = variance_inflation(model) if len(model.encoding.effects) > 1 else {}
     return {effect[0]: vif ** (1 / df) for effect, (vif, df) in inflation.items() if not interacting & set(effect)}
 
 
 def _may_be_inflated(fitted: Fit) -> bool:
     """No feature's inflation for each term exceeds that of the solver's worst slope (Hadamard's inequality)."""
     curvature, likelihood = fitted.solution.curvature, fitted.likelihood
-    if fitted.is_separated or curvature is None:
+    if fitted.is_separated or curvature is None or len(fitted.model.encoding.effects) < 2:
         return False
     slopes = np.abs(likelihood.coefficients(curvature.inflation)[:, 1:])
     return likelihood.design.mixing is not None or bool(slopes.max() > STRONG_INFLATION)
 
 
 def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
-    per_term = inflation_per_term(fitted.model, spec) if _may_be_inflated(fitted) else {}
+    per_term = inflation_per_term(variance_inflation(fitted.model), spec) if _may_be_inflated(fitted) else {}
     if names := tuple(sorted((n for n in per_term if per_term[n] > STRONG_INFLATION), key=lambda n: -per_term[n])):
         message = (
             f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features "

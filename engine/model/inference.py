@@ -15,6 +15,8 @@ from engine.model.spec import Intervals, Spec
 
 Contrast = tuple[tuple[int, float], ...]
 """Pairs of an index into the flattened coefficients and its weight."""
+Inflation = dict[tuple[str, ...], tuple[float, int]]
+"""Each effect's generalised VIF (Fox and Monette 1992), with its degrees of freedom."""
 
 
 @dataclass(frozen=True)
@@ -146,8 +148,7 @@ def effect_indices(model: Model, terms: Iterable[int]) -> list[int]:
     return [equation * len(model.centres) + term for equation in range(equations) for term in terms]
 
 
-def variance_inflation(model: Model) -> dict[tuple[str, ...], tuple[float, int]]:
-    """Each effect's generalised VIF (Fox and Monette 1992), with its degrees of freedom."""
+def variance_inflation(model: Model) -> Inflation:
     if model.covariance is None:
         return {}
     slopes = effect_indices(model, range(1, len(model.centres)))

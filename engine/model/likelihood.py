@@ -115,17 +115,35 @@ class Likelihood:
     def information_at(self, parameters: Floats) -> Point:
         return self._evaluate(parameters, True)
 
+    def gradients_at(self, several: Floats) -> list[Point]:
+        """At each row of `several`, in one pass: on a wide table, many cost little more than one."""
+        columns, equations = self.design.to_columns(self.coefficients(several)), self.link.equations
+
+        def work(block: Block) -> Sums:
+            each = block.times(columns).reshape(len(several), equations, -1)
+            losses, slopes = zip(*(self._assessed(block, linear) for linear in each), strict=True)
+            return np.array(losses), block.summed(np.concatenate(slopes))
+
+        losses, sums = self.design.total(work)
+        gradients = self.to_parameters(self.design.to_terms(sums).reshape(len(several), -1))
+        return [Point(*each) for each in zip(several, losses.tolist(), gradients, strict=True)]
+
+    def _assessed(self, block: Block, linear: Floats) -> tuple[float, Floats]:
+        """The block's loss, and each row's weighted slopes."""
+        losses, slopes = self.link.assess(linear, self.classes[block.rows])
+        loss = losses.sum() if self.weights is None else losses @ self.weights[block.rows]
+        return float(loss), self.weighted(block, slopes)
+
     def _evaluate(self, parameters: Floats, with_information: bool) -> Point:
         columns = self.design.to_columns(self.coefficients(parameters))
 
         def work(block: Block) -> Sums:
-            linear, classes = block.times(columns), self.classes[block.rows]
-            losses, slopes = self.link.assess(linear, classes)
-            loss = losses.sum() if self.weights is None else losses @ self.weights[block.rows]
-            sums = loss, block.summed(self.weighted(block, slopes))
+            linear = block.times(columns)
+            loss, slopes = self._assessed(block, linear)
+            sums = loss, block.summed(slopes)
             if not with_information:
                 return sums
-            curvatures = self.link.curvatures(linear, classes)
+            curvatures = self.link.curvatures(linear, self.classes[block.rows])
             return (*sums, *(block.gram(self.weighted(block, each), self.precision) for each in curvatures))
 
         loss, sums, *grams = self.design.total(work)

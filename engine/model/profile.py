@@ -4,7 +4,7 @@ A Firth fit keeps the full model's penalty throughout (Heinze and Schemper 2002)
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,14 +18,16 @@ from engine.model.fitting import Fit
 from engine.model.inference import Contrast, Estimate, Inference
 from engine.model.likelihood import Point
 from engine.model.solvers import Iterate, constrained_step, quasi_newton
+from engine.model.subsample import MANY_COLUMNS
 
 MOST_ROOT_STEPS = 60
 MOST_STEPS = 500
+EQUATIONS_AT_ONCE = 128
 # The last correction is added to the limit, which leaves an error near the square of this.
 LAST_CORRECTION = 2e-3
 # The decrement is subtracted from the deviance, which leaves an error well under this.
 SETTLED_DECREMENT = 3e-5
-# Profiling by default stops at about this many arithmetic steps: some twenty seconds' worth.
+# Profiling by default stops at about this many arithmetic steps: some five seconds' worth.
 AFFORDABLE_WORK = 4e9
 # With a standard error under this, profile and Wald limits of a log odds ratio differ by under 0.06.
 THIN_STANDARD_ERROR = 0.3
@@ -50,18 +52,31 @@ class Profiler:
         )
         return combination
 
-    def deviance_without(self, contrasts: Sequence[Contrast]) -> float:
-        """Twice the rise in loss when every one of the contrasts is held at zero."""
-        fixed = np.array([self.combination(contrast) for contrast in contrasts])
+    def deviances_without(self, tests: Sequence[Sequence[Contrast]]) -> Iterator[float]:
+        """For each test, twice the rise in loss when every one of its contrasts is held at zero."""
+        likelihood = self.fit.likelihood
+        is_wide = likelihood.design.shape.dense >= MANY_COLUMNS and self.fit.model.method != "firth"
+        together = max(EQUATIONS_AT_ONCE // likelihood.link.equations, 1) if is_wide else 1
+        for first in range(0, len(tests), together):
+            held = [np.array([self.combination(each) for each in test]) for test in tests[first : first + together]]
+            starts = np.array([self._at_zero(fixed, self.best.parameters) for fixed in held])
+            points = self._stepped_together(held, starts) if len(held) > 1 else map(self.objective, starts)
+            yield from map(self._least_deviance, held, points)
 
-        def held_at_zero(parameters: Floats) -> Point:
-            return self.objective(parameters + constrained_step(self.curvature, fixed, -fixed @ parameters))
+    def _at_zero(self, fixed: Floats, parameters: Floats) -> Floats:
+        return parameters + constrained_step(self.curvature, fixed, -fixed @ parameters)
 
-        point = held_at_zero(self.best.parameters)
+    def _stepped_together(self, held: list[Floats], starts: Floats) -> list[Point]:
+        """One step for each test in a shared pass, which leaves most of them nothing to do alone."""
+        points = self.fit.likelihood.gradients_at(starts)
+        ends = starts - np.array([point.gradient for point in points]) @ self.curvature.inverse
+        stepped = self.fit.likelihood.gradients_at(np.array(list(map(self._at_zero, held, ends))))
+        return [new if new.loss < old.loss else old for old, new in zip(points, stepped, strict=True)]
+
+    def _least_deviance(self, fixed: Floats, point: Point) -> float:
         if not point.loss - self.best.penalty < self.fit.likelihood.null_loss:
-            point = min(
-                held_at_zero(self.fit.likelihood.start()), point, key=lambda each: np.nan_to_num(each.loss, nan=np.inf)
-            )
+            origin = self.objective(self._at_zero(fixed, self.fit.likelihood.start()))
+            point = min(origin, point, key=lambda each: np.nan_to_num(each.loss, nan=np.inf))
         for iterate in quasi_newton(self.objective, point, self.curvature, MOST_STEPS, fixed):
             deviance = self._deviance(iterate)
             if iterate.decrement < SETTLED_DECREMENT * max(min(deviance, 1), 1e-4):
@@ -77,7 +92,11 @@ class Profiler:
         unit = self.combination(contrast)[None] / wald.se
         low, high = (wald.value + side * wald.se * self._reach(side * unit, critical_z(level)) for side in (-1, 1))
         return replace(
-            wald, low=low, high=high, p=normal_p(math.sqrt(self.deviance_without([contrast]))), is_profiled=True
+            wald,
+            low=low,
+            high=high,
+            p=normal_p(math.sqrt(next(self.deviances_without([[contrast]])))),
+            is_profiled=True,
         )
 
     def _reach(self, unit: Floats, z: float) -> float:

@@ -1,6 +1,7 @@
 """Summaries of the whole fit, and tests of its features."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -73,18 +74,21 @@ def feature_tests(fitted: Fit, spec: Spec) -> FeatureTests:
     model, profiler = fitted.model, Profiler(fitted)
     terms = model.encoding.terms
 
+    def holding(effect: tuple[str, ...]) -> list[int]:
+        return [at for at in model.encoding.holding[effect[0]] if set(effect) <= set(terms[at].features)]
+
+    # Without such a feature, a term that was left out as its duplicate comes back.
+    duplicated = {
+        term.features
+        for left, kept in fitted.problem.redundant.items()
+        for term in kept
+        if term.features != left.features and len(term.features) == 1 and model.method == "ml"
+    }
+    tested = _tests(profiler, [holding(effect) for effect in model.encoding.effects if effect not in duplicated])
     effects: dict[tuple[str, ...], ChiSquare] = {}
     for done, effect in enumerate(model.encoding.effects):
         report(Progress("Testing each feature", done / len(model.encoding.effects)))
-        covered = {
-            left.features for left, kept in fitted.problem.redundant.items() for term in kept if term.features == effect
-        }
-        if covered - {effect} and len(effect) == 1 and model.method == "ml":
-            # Without this feature, a term that was left out as its duplicate comes back.
-            effects[effect] = _against(fitted, spec.without(*effect))
-        else:
-            holding = (at for at in model.encoding.holding[effect[0]] if set(effect) <= set(terms[at].features))
-            effects[effect] = _without(profiler, list(holding))
+        effects[effect] = _against(fitted, spec.without(*effect)) if effect in duplicated else next(tested)
     bends = {name: _without(profiler, bent) for name in spec.splines if (bent := _bent_terms(model, name))}
     bends |= {name: bend for name in spec.logs if (bend := bend_test(fitted, spec, name))}
     slopes = list(range(1, len(terms)))
@@ -121,9 +125,13 @@ def _bent_terms(model: Model, name: str) -> list[int]:
     return [at for at, term in enumerate(terms) if name in term.features and term.parts[term.features.index(name)]]
 
 
+def _tests(profiler: Profiler, left_out: list[list[int]]) -> Iterator[ChiSquare]:
+    tests = [[((at, 1.0),) for at in effect_indices(profiler.fit.model, terms)] for terms in left_out]
+    return map(ChiSquare, profiler.deviances_without(tests), map(len, tests))
+
+
 def _without(profiler: Profiler, terms: list[int]) -> ChiSquare:
-    contrasts = [((at, 1.0),) for at in effect_indices(profiler.fit.model, terms)]
-    return ChiSquare(profiler.deviance_without(contrasts), len(contrasts))
+    return next(_tests(profiler, [terms]))
 
 
 def crude_fit(fitted: Fit, spec: Spec, name: str) -> Fit | None:

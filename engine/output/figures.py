@@ -11,7 +11,6 @@ from engine.evaluation.curves import Summary
 from engine.evaluation.performance import Performance
 from engine.evaluation.residuals import tjur
 from engine.evaluation.thresholds import Counts
-from engine.model.inference import variance_inflation
 from engine.model.significance import ChiSquare
 from engine.output.descriptions import catch_words, method_words, rows_words
 from engine.output.table import Cell, Table
@@ -96,11 +95,10 @@ def tests_table(result: Result, details: Details) -> Table:
 
     rows = []
     if details.tests:
-        inflation = variance_inflation(result.model)
         interacting = {name for pair in result.spec.interactions for name in pair}
         for effect, test in details.tests.effects.items():
             along = ", with its interactions" if len(effect) == 1 and effect[0] in interacting else ""
-            rows.append(row(" × ".join(effect) + along, test, inflation[effect][0]))
+            rows.append(row(" × ".join(effect) + along, test, details.inflation[effect][0]))
         rows += [row(f"{name}: is it curved?", test) for name, test in details.tests.bends.items()]
         rows.append(row("Whole model", details.tests.model))
     if details.proportional_odds:

@@ -11,7 +11,7 @@ from engine.analysis import Details, Reading, Result
 from engine.base.notice import Notice
 from engine.data.dataset import Column, Dataset
 from engine.evaluation.residuals import Groups, tjur
-from engine.model.inference import Inference, coefficients_of, variance_inflation
+from engine.model.inference import Inference, coefficients_of
 from engine.model.influence import influence_of
 from engine.model.significance import ChiSquare
 from engine.output.figures import mean_of
@@ -108,7 +108,7 @@ def details_summary(result: Result, details: Details, reading: Reading) -> Json:
         return {"chi2": test.statistic, "df": test.df, "p": test.p} if test else None
 
     table = reading.evaluation.training.tables[result.event] if len(result.rows.classes) == 2 else None
-    tests, inflation = details.tests, variance_inflation(result.model)
+    tests, inflation = details.tests, details.inflation
     with np.errstate(all="ignore"):
         most_cooks = influence_of(result.fit).cooks.max() if tests else None
     return {

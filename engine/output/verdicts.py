@@ -27,7 +27,7 @@ def fit_verdict(result: Result) -> str:
 
 
 def tests_verdict(result: Result, details: Details) -> str:
-    per_term = inflation_per_term(result.model, result.spec)
+    per_term = inflation_per_term(details.inflation, result.spec)
     inflated = [name for name, vif in per_term.items() if vif > STRONG_INFLATION]
     overlap = (
         f"{listed(inflated, 3)} overlap strongly with other features."

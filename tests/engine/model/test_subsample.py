@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from engine.analysis import details
 from engine.model import design
 from engine.model.fitting import fit
 from engine.model.splits import fold_weights
@@ -158,3 +159,13 @@ def test_a_start_in_single_precision_hides_no_redundant_term_and_moves_no_digit(
     if change in ("none", "sum", "nearly a sum"):
         assert_agrees(result, oracle(frame.drop(columns="n104") if change == "sum" else frame))
     assert result.model.converged
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_tests_of_a_wide_model_equal_refits(classes):
+    frame = wide(classes).iloc[:, 95:]
+    result = trained(frame)
+    effects = details(result).tests.effects
+    for name in ("n95", "n170", "n199"):
+        rise = 2 * (result.figures.log_likelihood - trained(frame.drop(columns=name)).figures.log_likelihood)
+        assert effects[(name,)].statistic == pytest.approx(rise, rel=1e-5, abs=1e-6)
