@@ -39,7 +39,17 @@ SEED = int(os.environ.get("LOGITLAB_SEED", "0"))
 CHECK_EVERY = 50
 CONTROLS = (QPushButton, QCheckBox, QComboBox, QLineEdit, QSlider, QTabBar, ChartView, QAbstractItemView)
 TYPED = ("", "0", "1", "2", "3", "0.3", "0.05", "12", "50", "-1", "abc", "2024-06-01")
-KEYS = ("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "F5", "Ctrl+.", "Ctrl+P", "Escape", *(f"Ctrl+{page}" for page in range(1, 8)))
+KEYS = (
+    "Ctrl+Z",
+    "Ctrl+Z",
+    "Ctrl+Y",
+    "F5",
+    "Ctrl+.",
+    "Ctrl+P",
+    "Escape",
+    "F6",
+    *(f"Ctrl+{page}" for page in range(1, 8)),
+)
 
 
 class Monkey:
@@ -60,6 +70,8 @@ class Monkey:
             user.answer = Button.Discard
             user.leave()
             user.arrive()
+        elif roll < 0.02:
+            user.window.resize(self.random.randrange(900, 1500), self.random.randrange(600, 900))
         elif roll < 0.03:
             user.next_path = user.folder / "saved.logitlab"
             user.window.session.save()
@@ -153,7 +165,7 @@ def assert_the_screen_shows_a_fresh_fit(user):
     view = OddsView(dict(work.units), odds.every_pair.isChecked() and odds.every_pair.isVisible())
     assert sorted(odds.table.table.texts()) == sorted(odds_table(fresh, analysis.infer(fresh), view).texts())
     reading = analysis.read_off(fresh, analysis.validate(fresh), work.decision)
-    counts = reading.table.at(work.decision.cutoff if reading.goal_cutoff is None else reading.goal_cutoff)
+    counts = reading.table.at(reading.cutoff_for(work.decision))
     assert user.page("Model").cutoff.matrix.item(0, 1).text() == f"{counts.tp:,.0f}"
     return True
 

@@ -99,7 +99,8 @@ def test_the_window_does_the_main_job_by_keyboard(folder, run, tmp_path):
     def save_as(keys, title, name):
         press("clinic", keys)
         press(title, "ctrl+a")
-        xdotool("type", f"{tmp_path / name}\n")
+        xdotool("type", tmp_path / name)
+        xdotool("key", "Return")
         wait_for((tmp_path / name).exists)
 
     tables.write(tables.clinic(), tmp_path / "clinic.csv")
