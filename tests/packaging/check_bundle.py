@@ -94,12 +94,18 @@ def test_the_window_does_the_main_job_by_keyboard(folder, run, tmp_path):
 
     def press(title, *keys):
         window = wait_for(lambda: xdotool("search", "--onlyvisible", "--name", title)).split()[-1]
-        xdotool("windowfocus", "--sync", window, "sleep", "0.5", "key", "--delay", "700", *keys)
+        xdotool(
+            "windowfocus",
+            "--sync",
+            window,
+        )
+        for key in keys:
+            xdotool("sleep", "0.7", "key", key)
 
     def save_as(keys, title, name):
         press("clinic", keys)
         press(title, "ctrl+a")
-        xdotool("type", tmp_path / name)
+        xdotool("type", "--delay", "50", name)  # the dialog opens in the home folder
         xdotool("key", "Return")
         wait_for((tmp_path / name).exists)
 
