@@ -80,7 +80,7 @@ class View(QWidget):
             content = what()
             if card.is_dimmed:
                 self.document.complain(OUT_OF_DATE if self.document.is_stale else UNFINISHED)
-            elif content is None or (content.message if isinstance(content, Chart) else not content.rows):
+            elif content is None or not (content.marks if isinstance(content, Chart) else content.rows):
                 self.document.complain(f"{card.title.text()} shows nothing to copy or export yet.")
             else:
                 action(replace(content, caption=content.caption or card.subtitle.text()))

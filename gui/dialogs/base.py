@@ -10,7 +10,7 @@ from gui.widgets.text import Label, button
 
 class Question(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setMinimumWidth(theme.scaled(440))

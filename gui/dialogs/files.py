@@ -24,7 +24,7 @@ def _chosen(name: str) -> Path | None:
 
 def ask_open_path(parent: QWidget, title: str, with_projects: bool = True) -> Path | None:
     kinds = f"Tables and projects ({TABLES} *.logitlab)" if with_projects else f"Tables ({TABLES})"
-    return _chosen(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
+    return _chosen(QFileDialog.getOpenFileName(parent.window(), title, str(_folder()), f"{kinds};;All files (*)")[0])
 
 
 def ask_save_path(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
@@ -32,7 +32,7 @@ def ask_save_path(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
     filters = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
     suggested = _folder() / re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem).strip()[:100]
     name, chosen = QFileDialog.getSaveFileName(
-        parent, title, f"{suggested}{next(iter(kinds)) if len(kinds) == 1 else ''}", ";;".join(filters)
+        parent.window(), title, f"{suggested}{next(iter(kinds)) if len(kinds) == 1 else ''}", ";;".join(filters)
     )
     path = _chosen(name)
     if path is None or path.suffix.lower() in kinds:
@@ -47,7 +47,7 @@ def ask_save_path(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
 
 def ask(parent: QWidget, question: str, buttons: Button, detail: str = "") -> Button:
     box = QMessageBox(
-        QMessageBox.Icon.Question, "Logit Lab", "\n\n".join(filter(None, [question, detail])), buttons, parent
+        QMessageBox.Icon.Question, "Logit Lab", "\n\n".join(filter(None, [question, detail])), buttons, parent.window()
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
     answer = Button(box.exec())

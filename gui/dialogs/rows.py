@@ -79,7 +79,7 @@ def _show(
 
 class RowsDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document, dataset: Dataset, rows: Ints, heading: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Rows")
         self.view = RowsView("The rows in this cell")

@@ -181,7 +181,7 @@ class DiagnosePage(View):
         self.cards["influence"].footer.say(verdicts.influence_verdict(influence))
         at, dataset = self._table_row(result), result.dataset
         cells = [f"{name} = {dataset[name].cell(at)[:10]}" for name in (result.spec.target, *result.spec.features)]
-        self._row.setText(f"{dataset.line_word.capitalize()} {dataset.lines[at]}: {listed(cells, 4)}")
+        self._row.setText(f"{dataset.line_word.capitalize()} {dataset.lines[at]}: {listed(cells, 2)}")
         self._row.setToolTip(tip("\n".join(cells[:40])))
         self.drop.show()
 

@@ -153,7 +153,7 @@ class PredictPage(View):
         )
         down = colours[model.baseline] if is_binary else "muted"
         self.pushes.draw(charts.pushes_chart(oracle.pushes(case, ground.typical, label), label, colours[label], down))
-        self._cards[1].subtitle.setText("compared with the typical case")
+        self._cards[1].subtitle.setText("against the typical case")
         feature = model.encoding.by_name[self.feature.value]
         here = (
             feature.levels.index(str(case[feature.name]))

@@ -173,7 +173,12 @@ class TrainingPage(View):
         rows, encoding = course.problem.rows, course.problem.encoding
         across, up = self.pickers["Feature across"], self.pickers["Feature up"]
         if self.memo.is_new("features", encoding.features):
-            names = sorted(encoding.by_name, key=lambda name: not isinstance(encoding.by_name[name], Number))
+            # Numbers first, and of those the 0/1 flags last: they make a poor picture.
+            ranges = scene.ground.ranges
+            names = sorted(
+                encoding.by_name,
+                key=lambda name: (name not in ranges, name in scene.ground.whole and ranges[name] == (0, 1)),
+            )
             across.offer(options(names))
             up.offer(options(names), 1)
         pair = across.value, up.value

@@ -142,7 +142,7 @@ class Chart:
     """Where a vertical line that can be dragged stands."""
     caption: str = ""
     message: str = ""
-    """Shown in place of the axes."""
+    """Shown in place of the axes, where there is nothing to draw."""
 
     @staticmethod
     def saying(message: str) -> "Chart":

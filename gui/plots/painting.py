@@ -63,7 +63,7 @@ def _placed(values: ArrayLike, axis: Axis, start: float, length: float) -> Float
 
 
 def paint_chart(painter: QPainter, frame: Frame, theme: Theme, skip: Callable[[Mark], bool] = lambda _: False) -> None:
-    if frame.chart.message:
+    if not frame.chart.marks:
         painter.setPen(theme.colour("muted"))
         painter.drawText(frame.area.adjusted(12, 0, -12, 0), CENTRED | Qt.TextFlag.TextWordWrap, frame.chart.message)
         return

@@ -107,9 +107,13 @@ class ChartView(pg.PlotWidget):
         self.handle.setVisible(chart.handle is not None)
         if chart.handle is not None:
             self._is_placing_handle = True
-            self.handle.setPen(pg.mkPen(theme.current().colour("accent" if self.hasFocus() else "ink"), width=2))
+            self.handle.setPen(self._pen("accent" if self.hasFocus() else "ink", 2))
             self.handle.setValue(chart.handle)
             self._is_placing_handle = False
+
+    def _pen(self, colour: theme.Colour, width: float) -> Any:
+        """pyqtgraph counts a pen's width in the screen's own pixels."""
+        return pg.mkPen(theme.current().colour(colour), width=width * self.devicePixelRatioF())
 
     def _on_handle_moved(self) -> None:
         if not self._is_placing_handle:
@@ -126,7 +130,7 @@ class ChartView(pg.PlotWidget):
         painter.fillRect(self.viewport().rect(), theme.current().colour("surface"))
         if self._frame:
             paint_chart(painter, self._frame, theme.current(), self._is_item)
-            if self.hasFocus() and self.handle is None and not self._chart.message:
+            if self.hasFocus() and self.handle is None and self._chart.marks:
                 painter.setPen(theme.current().colour("accent", 0.5))
                 painter.drawRect(self._frame.box)
         painter.restore()
@@ -144,7 +148,7 @@ class ChartView(pg.PlotWidget):
         if (
             event.button() != Qt.MouseButton.LeftButton
             or not self._is_interactive
-            or self._chart.message
+            or not self._chart.marks
             or not self._frame
         ):
             event.ignore()
@@ -211,7 +215,7 @@ class CurveView(ChartView):
         while len(self._curves) > len(lines):
             self.removeItem(self._curves.pop())
         for curve, line in zip(self._curves, lines, strict=True):
-            pen = pg.mkPen(theme.current().colour(line.colour), width=line.width)
+            pen = self._pen(line.colour, line.width)
             curve.setData(
                 np.asarray(line.x, float), np.asarray(line.y, float), pen=pen, antialias=True, connect="finite"
             )

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QHeaderView, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QHeaderView, QMenu, QScrollArea, QWidget
 
 from gui import preferences, theme
 from gui.glossary import meaning
@@ -122,6 +122,20 @@ def test_a_card_fills_its_page_and_escape_puts_it_back(fitted):
     assert page.cutoff.panel.size() == page.parent().size()
     fitted.keys("Escape")
     assert page.cutoff.panel.size() == usual
+
+
+def test_a_dialog_opened_from_an_enlarged_card_can_be_used(fitted):
+    panel = fitted.page("Model").cutoff
+    toggle_enlarged(panel.panel)
+    fitted.click_cell(panel.matrix, 0, 0)
+    assert fitted.labelled("Close", fitted.dialog()).isEnabled()
+
+
+def test_an_empty_plot_is_not_copied(user, clinic):
+    user.open(clinic)
+    card = user.page("Training").cards["Weights"]
+    card.findChild(QMenu).actions()[1].trigger()
+    assert "nothing to copy" in user.banners()
 
 
 def test_long_names_and_many_classes_never_widen_a_page(user):
