@@ -49,6 +49,7 @@ def shapes(folder):
         row(name, "", f"reading {reading:.2f} s")
         result = timed("  fit", lambda: analysis.train(table, spec_for(table)), reading)  # noqa: B023
         timed("  five folds", lambda: analysis.validate(result), reading)  # noqa: B023
+        timed("  a test of each feature", lambda: analysis.details(result), reading)  # noqa: B023
         if result.intervals == "profile":
             timed("  profile intervals", lambda: analysis.infer(result), reading)  # noqa: B023
 
