@@ -14,6 +14,7 @@ from engine.data.profile import GLANCE, objection_to
 from engine.data.reading import read_table
 from engine.data.steps import ChangeKind, DropLines, MakeClasses, MergeLevels, Step, apply_steps
 from engine.evaluation.goals import Decision
+from engine.model.compatibility import conflict
 from engine.model.defaults import Classes, class_column, classes_of, default_features, resolved, target_problem
 from engine.model.spec import Spec, Training, Validation
 
@@ -66,8 +67,13 @@ class Work:
             return self
         earlier = self.spec or Spec(target)
         last, decision = self.earlier_targets.get(target, (Spec(target), Decision()))
-        of_classes = {name: getattr(last, name) for name in ("event", "baseline", "ordered", "trials")}
-        spec = _fitted_to(self.dataset, _without_role(replace(earlier, target=target, **of_classes), target))
+        spec = replace(earlier, target=target, event=last.event, baseline=last.baseline, ordered=(), trials=None)
+        with_role = replace(spec, ordered=last.ordered, trials=last.trials)
+        # Choices made since, such as a penalty, may rule out the order or the trials.
+        spec = spec if conflict(with_role, max(len(last.ordered), 2)) else with_role
+        spec = _fitted_to(self.dataset, _without_role(spec, target))
+        if spec.event != last.event:
+            decision = replace(decision, event_rate=None)
         usual = default_features(self.dataset, spec, self.made_from(target))
         was_usual = self.spec is None or earlier.features == default_features(
             self.dataset, earlier, self.made_from(earlier.target)

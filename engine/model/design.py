@@ -210,7 +210,9 @@ class Design:
         """Fixed by the table's shape alone, so that sums come out the same on any number of cores."""
         cells = BLOCK_CELLS if self.classes == 2 else BLOCK_CELLS_FOR_MANY
         most = int(np.clip(cells // self.shape.dense, *BLOCK_ROWS))
-        is_worth_sharing = self.rows > ROWS_WORTH_SHARING or self.rows * self.shape.dense > CELLS_WORTH_SHARING
+        # A lone block is kept from pass to pass, which is worth more than a second core if it is slow to make.
+        is_heavy = self.rows * self.shape.dense > CELLS_WORTH_SHARING and len(self.runs) <= MOST_VIEWED_RUNS
+        is_worth_sharing = self.rows > ROWS_WORTH_SHARING or is_heavy
         count = max(math.ceil(self.rows / most), 1 + is_worth_sharing)
         together = min(math.ceil(count / USUAL_TASKS), MOST_BLOCKS_A_TASK)
         # An odd task would leave a core idle at the end of every pass.

@@ -21,7 +21,7 @@ from engine.model.problem import Problem, pose
 from engine.model.rows import Rows
 from engine.model.separation import Separation
 from engine.model.spec import Spec
-from engine.model.subsample import featureless_start, rough_optimum, sample_of
+from engine.model.subsample import ROWS_A_TERM, featureless_start, rough_optimum, sample_of
 from engine.model.trace import Course, Optimum, Recorder, Trace
 
 # Rows × parameters².
@@ -85,21 +85,18 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
     may_use_firth = spec.method != "ml" and not problem.blank_model.is_ordered
     # In a large model, a level of one class is proof enough, and watching estimates run away is slow.
     is_separated = _is_large(problem) and may_use_firth and _has_level_of_one_class(problem)
-    separation = None
-    known = problem.parameters_of(parent.model) if is_separated and parent and parent.model.converged else None
-    if known is not None:
-        start: Start | None = Start(known)
-    else:
-        start, from_parent = _start(problem, parent)
+    # Where a fit ends can depend on its start, unless the optimum is unique. Only then may the parent's be kept.
+    if parent and (start := _parent_start(problem, parent)):
+        solution = maximise(likelihood, start, recorder.record, estimates_only=True)
+        if solution.converged:
+            return _finished(problem, likelihood, solution, "ml", recorder)
+    start, separation = _sample_start(problem, is_fold=parent is not None), None
     if not is_separated:
-        recorder.begin(recorder.course)
-        if start and start.curvature and not parent:
-            _record_origin(likelihood, recorder)
-        solution = maximise(likelihood, start, recorder.record, estimates_only=from_parent)
+        solution = _maximised(problem, start, recorder, keeps_any_end=not may_use_firth)
         separation, is_separated = solution.separation, solution.separation is not None
         if not (may_use_firth and (is_separated or spec.method == "firth")):
             return _finished(problem, likelihood, solution, "ml", recorder)
-        start = Start(solution.parameters) if solution.converged else start if problem.sample else None
+        start = Start(solution.parameters) if solution.converged else start
     recorder.begin(replace(recorder.course, is_separated=is_separated))
     estimates_only = parent is not None and _is_large(problem)
     solution = fit_firth(likelihood, start.parameters if start else None, recorder.record, estimates_only)
@@ -107,33 +104,47 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
     return replace(fitted, is_separated=is_separated, separation=_in_model_terms(likelihood, separation))
 
 
+def _maximised(problem: Problem, start: Start | None, recorder: Recorder, keeps_any_end: bool) -> Solution:
+    def run(first: Start | None) -> Solution:
+        recorder.begin(recorder.course)
+        if first:
+            _record_origin(problem.likelihood, recorder)
+        return maximise(problem.likelihood, first, recorder.record)
+
+    quick = start or _featureless_start(problem)
+    solution = run(quick)
+    # With no optimum, gradient passes end further out than Newton's steps, at needlessly extreme probabilities.
+    return run(None) if keeps_any_end and not solution.converged and quick is not start else solution
+
+
 def _is_large(problem: Problem) -> bool:
     likelihood = problem.likelihood
     return problem.sample is not None or likelihood.design.rows * likelihood.size**2 > LARGE_MODEL
 
 
-def _start(problem: Problem, parent: Fit | None) -> tuple[Start | None, bool]:
-    """Where to start, and whether that is the parent's optimum. Only a unique optimum may be shared."""
-    if not _is_large(problem):
-        return None, False
-    likelihood = problem.likelihood
-    if parent and _is_like(problem, parent) and parent.model.method == "ml" and not _has_level_of_one_class(problem):
-        assert parent.solution.curvature is not None
-        root = parent.solution.curvature.root * np.sqrt(parent.likelihood.total / likelihood.total)
-        return Start(parent.solution.parameters, Curvature(root, True)), True
-    if sample := sample_of(likelihood, problem.rows, problem.by_level) if parent else problem.sample:
-        return Start(*rough_optimum(sample)), False
-    if problem.gram is not None and not problem.blank_model.is_ordered:
-        return Start(*featureless_start(likelihood, problem.gram)), False
-    return None, False
+def _parent_start(problem: Problem, parent: Fit) -> Start | None:
+    design, theirs, curvature = problem.likelihood.design, parent.likelihood.design, parent.solution.curvature
+    if curvature is None or parent.model.method != "ml" or parent.plan or not _is_large(problem):
+        return None
+    same_terms = design.centres is theirs.centres and design.mixing is theirs.mixing
+    if not same_terms or problem.blank_model.classes != parent.model.classes or _has_level_of_one_class(problem):
+        return None
+    root = curvature.root * np.sqrt(parent.likelihood.total / problem.likelihood.total)
+    return Start(parent.solution.parameters, Curvature(root, True))
 
 
-def _is_like(problem: Problem, parent: Fit) -> bool:
-    """Whether the parent is at an exact optimum, in parameters that mean the same here."""
-    same_terms = problem.likelihood.design.centres is parent.likelihood.design.centres
-    same_terms &= problem.likelihood.design.mixing is parent.likelihood.design.mixing
-    is_exact = parent.model.converged and parent.solution.curvature is not None and parent.plan is None
-    return same_terms and is_exact and problem.blank_model.classes == parent.model.classes
+def _sample_start(problem: Problem, is_fold: bool = False) -> Start | None:
+    """A fold's own sample may be just large enough to prove its terms independent."""
+    sample = problem.sample
+    if sample and is_fold and sample.likelihood.design.rows < ROWS_A_TERM * problem.likelihood.design.terms:
+        sample = sample_of(problem.likelihood, problem.rows, problem.by_level) or sample
+    return Start(*rough_optimum(sample)) if sample else None
+
+
+def _featureless_start(problem: Problem) -> Start | None:
+    if problem.gram is None or problem.blank_model.is_ordered or not _is_large(problem):
+        return None
+    return Start(*featureless_start(problem.likelihood, problem.gram))
 
 
 def _has_level_of_one_class(problem: Problem) -> bool:
@@ -187,7 +198,7 @@ def _descend(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | Non
 def _optimum(problem: Problem, likelihood: Likelihood) -> tuple[Optimum | None, Separation | None]:
     """The exact answer in descent's own parameters. It times the decay and the stop, and no step moves towards it."""
     exact = problem.likelihood
-    solution = maximise(exact, _start(problem, None)[0], lambda _point: None)
+    solution = maximise(exact, _sample_start(problem) or _featureless_start(problem), lambda _point: None)
     if not solution.converged:
         return None, _in_model_terms(exact, solution.separation)
     design = likelihood.design

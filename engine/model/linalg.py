@@ -1,5 +1,6 @@
 """Small symmetric matrices. NumPy's routines let go of the interpreter lock, which SciPy's do not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from engine.base.progress import report
 # The share of a term's sum of squares that the terms before it leave unexplained.
 CLEARLY_INDEPENDENT = 1e-7
 ROUNDING = 1e-14
+# A long sum of one repeated value rounds the same way each time, and can leave this much of nothing.
+DOUBTFUL = 1e-11
 DIRECT_SIZE = 96
 
 
@@ -92,8 +95,11 @@ def is_clearly_independent(gram: Floats) -> bool:
         return False
 
 
-def rank_in_order(gram: Floats) -> Rank:
-    """Keep each term unless those before it explain it fully, as R does."""
+def rank_in_order(gram: Floats, measure: Callable[[Floats], float] | None = None) -> Rank:
+    """Keep each term unless those before it explain it fully, as R does.
+
+    In doubt, `measure` gives a combination's sum of squares from the rows themselves.
+    """
     size = len(gram)
     if is_clearly_independent(gram):
         return Rank(np.arange(size), {}, 1.0)
@@ -110,7 +116,10 @@ def rank_in_order(gram: Floats) -> Rank:
         residual[:term], residual[term] = -projection @ known, 1
         share = scaled[term, term] - projection @ projection
         # Rounding in the matrix grows with the size of the combination that it takes.
-        if share <= ROUNDING * np.abs(residual).sum() ** 2:
+        bulk = np.abs(residual).sum() ** 2
+        if measure and ROUNDING * bulk < share < DOUBTFUL * bulk:
+            share = measure(residual * scales)
+        if share <= ROUNDING * bulk:
             dependent[term] = np.where(np.abs(residual) > 1e-6, residual, 0) * scales
         else:
             root[len(kept)] = residual / np.sqrt(share)

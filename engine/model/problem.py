@@ -1,6 +1,7 @@
 """Rows and a spec made ready for a solver: encoded, centred, and rid of redundant terms."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -43,17 +44,6 @@ class Problem:
             coefficients = coefficients[1:] - coefficients[0]
         return replace(self.blank_model, coefficients=coefficients)
 
-    def parameters_of(self, model: Model) -> Floats | None:
-        """Another fit's estimates as this problem's parameters, if it has the same terms and classes."""
-        design, own = self.likelihood.design, self.blank_model
-        is_alike = (model.encoding.terms, model.outcomes) == (own.encoding.terms, own.outcomes)
-        if not is_alike or own.is_ordered or design.mixing is not None:
-            return None
-        coefficients = model.coefficients.copy()
-        coefficients[:, 0] += coefficients @ (own.centres - model.centres)
-        parameters: Floats = (coefficients * design.scales).ravel()
-        return parameters
-
     def on_other_rows(self, weights: Floats, like: Likelihood) -> Likelihood | None:
         """`like`, a likelihood on this problem's rows, for those of other rows that can be scored."""
         inputs = self.encoding.inputs(self.rows.columns)
@@ -93,7 +83,7 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
     redundant: dict[Term, dict[Term, float]] = {}
     if not spec.penalty and (sample is None or not sample.has_independent_terms):
         gram = design.gram(rows.weights)
-        rank = rank_in_order(gram)
+        rank = rank_in_order(gram, partial(_sum_of_squares, likelihood))
         for at, combination in rank.dependent.items():
             multiples = -combination / design.scales / (combination[at] / design.scales[at])
             others = np.flatnonzero(multiples[1:at]) + 1
@@ -114,6 +104,11 @@ def pose(rows: Rows, spec: Spec, like: Problem | None = None) -> Problem:
         spec.target, classes, baseline, bool(spec.ordered) and len(classes) > 2, encoding, design.centres, zeros
     )
     return Problem(rows, likelihood.compacted(rows.used), model, by_level, redundant, sample, gram)
+
+
+def _sum_of_squares(likelihood: Likelihood, combination: Floats) -> float:
+    squares = np.square(likelihood.design.linear(combination[None])[0])
+    return float(squares.sum() if likelihood.weights is None else squares @ likelihood.weights)
 
 
 def _whitened(design: Design, gram: Floats) -> Design:

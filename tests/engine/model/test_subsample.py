@@ -135,13 +135,34 @@ def test_a_wide_fold_keeps_nothing_that_only_held_out_rows_taught():
     assert one_sided.model.method == "firth"
 
 
-def test_a_firth_fold_that_starts_from_the_full_fit_equals_a_cold_one():
-    frame = mixed(ROWS)
-    frame.loc[frame.index[frame.y == 0][:9], "g"] = "rare"
-    result = trained(frame)
-    training = result.rows.weighted(1.0 * (np.arange(ROWS) % 5 > 0))
+def test_a_held_out_row_does_not_choose_between_firths_optima():
+    frame = mixed(20_000, 3, 11)
+    frame.loc[frame.index[frame.y == 1][:9], "g"] = "z"
+    held, estimates = frame.index[frame.g == "z"], []
+    for row in held[:4]:
+        for value in (-3.0, 0.0):
+            result = trained(frame.assign(x=frame.x.mask(frame.index == row, value)), interactions=(("x", "g"),))
+            training = result.rows.weighted(1.0 * (frame.index != row))
+            estimates.append(fit(training, result.spec, parent=result.fit).model.estimates)
+    np.testing.assert_allclose(estimates[::2], estimates[1::2], atol=1e-2)
+
+
+def test_a_separated_fold_with_no_fallback_keeps_nothing_of_the_full_fit():
+    frame = wide(2)
+    frame["flag"] = 1.0 * frame.index.isin(frame.groupby("y").head(3).index)
+    result = trained(frame, method="ml")
+    training = result.rows.weighted(1.0 - (frame.flag * frame.y).to_numpy())
     warm, cold = (fit(training, result.spec, parent=parent).model for parent in (result.fit, None))
-    np.testing.assert_allclose(warm.estimates, cold.estimates, atol=1e-3)
+    chances = [model.chances(model.linear(result.rows.columns)) for model in (warm, cold)]
+    assert not warm.converged
+    np.testing.assert_allclose(*chances, atol=1e-6)
+
+
+@pytest.mark.parametrize("value", [0.1, 0.7, 19.99, 1 / 3])
+@pytest.mark.parametrize("rows", [5_000, 130_000])
+def test_a_fraction_that_repeats_a_level_is_found_redundant(rows, value):
+    frame = mixed(rows).assign(price=lambda f: value * (f.g == "a"))
+    assert [term.name for term in trained(frame).fit.problem.redundant] == ["price"]
 
 
 @pytest.mark.parametrize("change", ["none", "sum", "nearly a sum", "tiny units", "outlier"])
