@@ -17,8 +17,9 @@ from engine.base.maths import quantiles
 from engine.base.notice import Notice
 from engine.base.pool import single_blas_thread
 from engine.base.progress import Progress, quietly, report, watching
-from engine.base.words import agree, counted, quoted
+from engine.base.words import quoted
 from engine.data.dataset import Dataset
+from engine.evaluation.cautions import validation_notices
 from engine.evaluation.curves import Summary, summarise
 from engine.evaluation.goals import Decision, best_cutoff, cutoff_band
 from engine.evaluation.performance import Origin, Performance, Scores, score
@@ -189,19 +190,11 @@ def validate(result: Result, assessed: Evaluation | None = None) -> Evaluation:
         return evaluation
     origin: Origin = "holdout" if result.held_out else "cross-validation"
     scores = score(result.model, result.held_out) if result.held_out else _out_of_fold(result, validation)
-    notices = []
-    if scores.unscored:
-        message = (
-            f"{counted(scores.unscored, 'row')} could not be scored in validation and "
-            f"{agree(scores.unscored, 'is', 'are')} "
-            "left out of its figures: the rows that were learned from lack a level, or a second class."
-        )
-        notices.append(Notice("rows_unscored", (), message, serious=scores.unscored > 0.01 * result.rows.total))
     if len(scores.rows):
         evaluation = replace(evaluation, validated=_performance(result, origin, scores))
     if result.held_out and len((inner := _out_of_fold(result, Validation())).rows):
         evaluation = replace(evaluation, tuning=_performance(result, "cross-validation", inner))
-    return replace(evaluation, notices=tuple(notices))
+    return replace(evaluation, notices=tuple(validation_notices(scores, result.rows, result.held_out, result.spec)))
 
 
 def _performance(result: Result, origin: Origin, scores: Scores) -> Performance:

@@ -14,7 +14,6 @@ from engine.data.profile import GLANCE, objection_to
 from engine.data.reading import read_table
 from engine.data.steps import ChangeKind, DropLines, MakeClasses, MergeLevels, Step, apply_steps
 from engine.evaluation.goals import Decision
-from engine.model.compatibility import conflict
 from engine.model.defaults import Classes, class_column, classes_of, default_features, resolved, target_problem
 from engine.model.spec import Spec, Training, Validation
 
@@ -32,7 +31,7 @@ class Work:
     """Features whose odds ratios the user wants per some other amount."""
     lent: frozenset[str] = field(default=frozenset(), compare=False)
     """Features that were unticked only because they were given another job."""
-    earlier_targets: Mapping[str, tuple[Spec, Decision]] = field(default_factory=dict, compare=False)
+    earlier_targets: Mapping[str, tuple[Spec, Decision, frozenset[str]]] = field(default_factory=dict, compare=False)
     """The choices that went with each, for when the user comes back to it."""
 
     @staticmethod
@@ -62,33 +61,29 @@ class Work:
         return [column.name for column in numbers if not (column.values[:GLANCE] < target.values[:GLANCE]).any()]
 
     def with_target(self, target: str) -> "Work":
-        """Settings carry over, and so do the ticked features, once the user has a model."""
-        if self.spec and self.spec.target == target:
-            return self
+        """A target that has been left gets its whole model back. A new one takes over the settings and the ticks."""
+        left = {
+            **self.earlier_targets,
+            **({self.spec.target: (self.spec, self.decision, self.lent)} if self.spec else {}),
+        }
+        if target not in left:
+            return replace(self._with_new_target(target), earlier_targets=left)
+        spec, decision, lent = left[target]
+        earlier = replace(self, spec=spec, decision=decision, lent=lent, earlier_targets=left)
+        return earlier.with_spec(_fitted_to(self.dataset, spec))
+
+    def _with_new_target(self, target: str) -> "Work":
         earlier = self.spec or Spec(target)
-        last, decision = self.earlier_targets.get(target, (Spec(target), Decision()))
-        spec = replace(earlier, target=target, event=last.event, baseline=last.baseline, ordered=(), trials=None)
-        with_role = replace(spec, ordered=last.ordered, trials=last.trials)
-        # Choices made since, such as a penalty, may rule out the order or the trials.
-        spec = spec if conflict(with_role, max(len(last.ordered), 2)) else with_role
-        spec = _fitted_to(self.dataset, _without_role(spec, target))
-        if spec.event != last.event:
-            decision = replace(decision, event_rate=None)
+        spec = _without_role(
+            replace(earlier, target=target, event=None, baseline=None, ordered=(), trials=None), target
+        )
         usual = default_features(self.dataset, spec, self.made_from(target))
         was_usual = self.spec is None or earlier.features == default_features(
             self.dataset, earlier, self.made_from(earlier.target)
         )
         ticked, taken = {*earlier.features, *self.lent}, {*spec.roles, *self.made_from(target)}
         features = usual if was_usual else tuple(name for name in self.dataset.by_name if name in ticked - taken)
-        return replace(
-            self.with_spec(spec.with_features(features or usual)),
-            decision=decision,
-            lent=frozenset(ticked & taken),
-            earlier_targets={
-                **self.earlier_targets,
-                **({earlier.target: (earlier, self.decision)} if self.spec else {}),
-            },
-        )
+        return replace(self.with_spec(spec.with_features(features or usual)), lent=frozenset(ticked & taken))
 
     def with_spec(self, spec: Spec) -> "Work":
         """A spec that cannot be resolved is kept as it is: training then says what is wrong with it."""

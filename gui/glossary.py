@@ -44,7 +44,8 @@ MEANINGS = {
     "χ²": "Twice the log-likelihood lost when the effect is left out.",
     "df": "Degrees of freedom: how many parameters the test leaves out.",
     "GVIF": (
-        "Generalised variance inflation: how much overlap with other features widens this one's uncertainty. 1 is none."
+        "Generalised variance inflation: how much overlap with other features widens this one's uncertainty. "
+        "1 is none. A feature of several terms is judged for each term, by the df-th root."
     ),
     "Association": (
         "How much of the target this column explains alone, from 0 to 1 (Cramér's V on binned values, "

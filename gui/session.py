@@ -130,9 +130,8 @@ class Session:
             if wanted and str(wanted.absolute()) not in (remains.choices.path, remains.project):
                 continue
             question = f"Logit Lab closed unexpectedly. Restore your choices for {remains.choices.name}?"
-            answer = files.ask(
-                self._parent, question, Button.Yes | Button.No | Button.Cancel, "Cancel asks again next time."
-            )
+            detail = "Pinned models and runs come back only if you had saved them. Cancel asks again next time."
+            answer = files.ask(self._parent, question, Button.Yes | Button.No | Button.Cancel, detail)
             if answer == Button.Yes:
                 self._open(remains.choices.name, remains.load, then=partial(self.recovery.take_over, path))
                 return True

@@ -55,8 +55,8 @@ class Status(QStatusBar):
         if running and not self._polling.isActive():
             self._polling.start()
         if slow and (job := self._document.job_on_show):
-            live = None if self._document.is_opening else self._document.trainer.live
+            live = None if self._document.is_opening or job.must_finish else self._document.trainer.live
             progress = (live and live.progress()) or job.progress
-            self.stage.setText(progress.stage[:70])
+            self.stage.setText((job.title if job.must_finish else progress.stage)[:70])
             self.bar.setRange(0, 0 if progress.fraction is None else 1000)
             self.bar.setValue(round(1000 * (progress.fraction or 0)))

@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QPushButton, QScrollArea, QSplitter, QStackedWidget, QWidget
 
 from engine.base.words import counted
 from engine.model.defaults import target_problem
@@ -125,7 +125,11 @@ class Workspace(View):
             if area.isVisible() and area.isEnabled() and area.focusPolicy() & Qt.FocusPolicy.TabFocus
         ]
         at = next((at for at, area in enumerate(areas) if area.hasFocus()), -1)
-        areas[(at + step) % len(areas)].setFocus()
+        area = areas[(at + step) % len(areas)]
+        area.setFocus()
+        for holder in self.findChildren(QScrollArea):
+            if holder.isAncestorOf(area):
+                holder.ensureWidgetVisible(area, 0, 0)
 
     def _toggle_notices(self) -> None:
         self._is_unfolded = not self._is_unfolded

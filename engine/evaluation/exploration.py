@@ -191,10 +191,11 @@ def correlations(of: Survey) -> tuple[list[str], Floats, int]:
     values = np.array([of.dataset[name].values[of.rows.in_table(some)] for name in names]).reshape(
         len(names), len(some)
     )
+    count = min(len(some), of.rows.table_rows)
     present = 1.0 * np.isfinite(values)
     values = np.where(present, values, 0)
     values = present * (values - values.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1))
     weights = of.rows.weights_or_ones()[some]
     counts, sums = (present * weights) @ present.T, (values * weights) @ present.T
     squares = (values * values * weights) @ present.T - sums**2 / counts
-    return names, ((values * weights) @ values.T - sums * sums.T / counts) / np.sqrt(squares * squares.T), len(some)
+    return names, ((values * weights) @ values.T - sums * sums.T / counts) / np.sqrt(squares * squares.T), count

@@ -1,6 +1,6 @@
 """How a model's probabilities fare on some rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +10,7 @@ from engine.base.arrays import Floats, Ints
 from engine.base.pool import in_parallel
 from engine.evaluation.curves import SUREST, Summary, summarise
 from engine.evaluation.thresholds import Counts, Thresholds
+from engine.model.encoding import BLANK_LEVEL
 from engine.model.model import Model
 from engine.model.rows import Rows
 
@@ -31,6 +32,8 @@ class Scores:
     """Classes by rows."""
     weights: Floats | None
     unscored: float = 0
+    unseen: frozenset[tuple[str, str]] = frozenset()
+    """The features and levels that left rows unscored."""
 
     @staticmethod
     def joined(parts: Iterable["Scores"]) -> "Scores":
@@ -44,6 +47,7 @@ class Scores:
             np.concatenate([part.chances for part in parts], axis=1),
             weights,
             sum(part.unscored for part in parts),
+            frozenset().union(*(part.unseen for part in parts)),
         )
 
 
@@ -54,9 +58,10 @@ def score(model: Model, rows: Rows) -> Scores:
     if len(used) < rows.size:
         linear = linear[:, used]
     is_scored = ~np.isnan(linear[0])
-    unscored = 0.0
+    unscored, unseen = 0.0, frozenset[tuple[str, str]]()
     if not is_scored.all():
         unscored = float(rows.weights_or_ones()[used[~is_scored]].sum())
+        unseen = frozenset(_unseen_levels(model, rows, used[~is_scored]))
         used, linear = used[is_scored], linear[:, is_scored]
     chances = model.chances(linear)
     if model.classes != rows.classes:
@@ -64,7 +69,14 @@ def score(model: Model, rows: Rows) -> Scores:
         chances[[rows.classes.index(label) for label in model.classes]] = known
     weights = None if rows.weights is None else rows.weights[used]
     weights = None if weights is None or np.all(weights == 1) else weights
-    return Scores(rows.in_table(used), rows.labels[used], chances, weights, unscored)
+    return Scores(rows.in_table(used), rows.labels[used], chances, weights, unscored, unseen)
+
+
+def _unseen_levels(model: Model, rows: Rows, unscored: Ints) -> Iterator[tuple[str, str]]:
+    for name, is_fault in model.encoding.faults(rows.columns):
+        column = rows.columns[name]
+        for code in np.unique(column.values[unscored[is_fault[unscored]]]) if column.is_coded else ():
+            yield name, column.levels[code] if code >= 0 else BLANK_LEVEL
 
 
 @dataclass(frozen=True, eq=False)

@@ -227,8 +227,8 @@ def _inflated(fitted: Fit, spec: Spec) -> Iterator[Notice]:
     if names := tuple(sorted((n for n in per_term if per_term[n] > STRONG_INFLATION), key=lambda n: -per_term[n])):
         message = (
             f"{listed(names)} {agree(len(names), 'overlaps', 'overlap')} strongly with other features "
-            "(variance inflation up to "
-            f"{figure(per_term[names[0]], 3)}). Predictions are unharmed, but the separate odds ratios are unstable."
+            f"(variance inflation up to {figure(per_term[names[0]], 3)} a term). "
+            "Predictions are unharmed, but the separate odds ratios are unstable."
         )
         yield Notice("strong_collinearity", names, message, removal(spec, names[:1]))
 

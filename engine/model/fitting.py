@@ -21,7 +21,7 @@ from engine.model.problem import Problem, pose
 from engine.model.rows import Rows
 from engine.model.separation import Separation
 from engine.model.spec import Spec
-from engine.model.subsample import ROWS_A_TERM, featureless_start, rough_optimum, sample_of
+from engine.model.subsample import ROWS_A_TERM, Sample, featureless_start, rough_optimum, sample_of
 from engine.model.trace import Course, Optimum, Recorder, Trace
 
 # Rows × parameters².
@@ -97,6 +97,8 @@ def _exact(problem: Problem, spec: Spec, recorder: Recorder, parent: Fit | None)
         if not (may_use_firth and (is_separated or spec.method == "firth")):
             return _finished(problem, likelihood, solution, "ml", recorder)
         start = Start(solution.parameters) if solution.converged else start
+    if start is None and _is_large(problem):  # plain steps cost half as much as Firth's, and go most of the way
+        start = Start(*rough_optimum(Sample.of(likelihood)))
     recorder.begin(replace(recorder.course, is_separated=is_separated))
     estimates_only = parent is not None and _is_large(problem)
     solution = fit_firth(likelihood, start.parameters if start else None, recorder.record, estimates_only)

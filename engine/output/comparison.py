@@ -11,6 +11,7 @@ from engine.data.steps import Step
 from engine.evaluation.goals import Decision
 from engine.model.inference import Inference
 from engine.model.significance import ChiSquare
+from engine.model.spec import Spec
 from engine.output.descriptions import method_words, outcome_words, validation_words
 from engine.output.figures import PROPORTIONS, number, share
 from engine.output.odds import OddsView, odds_table, unit_of
@@ -67,6 +68,23 @@ def nested_test(first: Pin, second: Pin) -> ChiSquare | None:
     return ChiSquare(max(2 * gain, 0), df) if is_nested and df else None
 
 
+def _features_words(spec: Spec, current: Spec | None) -> str:
+    """A pinned model is told by how it differs from the current one."""
+
+    def parts(of: Spec) -> list[str]:
+        shapes = [*(f"a curve in {name}" for name in of.splines), *(f"the log of {name}" for name in of.logs)]
+        return [*of.features, *shapes, *map(" × ".join, of.interactions)]
+
+    if current is None:
+        return listed(parts(spec), 3)
+    own, theirs = parts(spec), parts(current)
+    changes = {
+        "with": [each for each in own if each not in theirs],
+        "without": [each for each in theirs if each not in own],
+    }
+    return "; ".join(f"{word} {listed(names, 2)}" for word, names in changes.items() if names) or "the same"
+
+
 def _calls(pin: Pin, decision: Decision) -> dict[str, Cell]:
     """With two classes, at the cut-off that the user's goal picks for this model, or else at their own."""
     if len(pin.result.rows.classes) > 2:
@@ -90,7 +108,7 @@ def fit_comparison(pins: Sequence[Pin], decision: Decision) -> Table:
         result, shown = pin.result, pin.evaluation.shown
         reason = obstacle(pin, current)
         cells = {
-            "Features": Cell(listed(result.spec.features, 3)),
+            "Features": Cell(_features_words(result.spec, None if pin is current else current.result.spec)),
             "Method": Cell(method_words(result)),
             "Rows": number(result.rows.total, 0),
             "Parameters": number(result.figures.parameters, 0),
@@ -110,6 +128,7 @@ def fit_comparison(pins: Sequence[Pin], decision: Decision) -> Table:
             # The cut-off is for the current event, and says nothing of a model of the other class.
             is_for_same_event = len(shown.classes) > 2 or result.event == current.result.event
             cells |= _calls(pin, decision) if is_for_same_event else {}
+            notes += [] if is_for_same_event else [f"{pin.name} has the other event, so its calls are not compared."]
         elif not reason:
             notes.append(
                 f"{pin.name} was validated by {validation_words(result.spec)}, on other rows, "

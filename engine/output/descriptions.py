@@ -157,6 +157,7 @@ def equations(model: Model) -> list[str]:
         parts = (
             f" {'−' if b < 0 else '+'} {figure(abs(b), 6)} × {term_words(model, t)}"
             for t, b in zip(terms, slopes, strict=False)
+            if b
         )
         lines.append(f"{side} = {figure(intercept, 6)}{''.join(parts)}{more}")
     if any(isinstance(feature, Category) for feature in model.encoding.features):

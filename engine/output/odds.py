@@ -187,7 +187,8 @@ class _Builder:
         inference, effects = self.view.crude[effect.feature]
         alone = next(other for other in effects if other.level == effect.level)
         estimate = inference.of(contrast_of(inference.model, comparison, alone.weights)) if alone.weights else None
-        cells = self._odds_cells(estimate, unit, PLACEHOLDERS.get(alone.kind, ""), is_main=False)
+        placeholder = "curved" if alone.kind == "curve" else PLACEHOLDERS.get(alone.kind, "")
+        cells = self._odds_cells(estimate, unit, placeholder, is_main=False)
         if estimate and inference.model.method == "firth":
             self.marks.add(FIRTH_MARK)
             cells[0] = Cell(cells[0].text + FIRTH_MARK, cells[0].value, emphasis=cells[0].emphasis)

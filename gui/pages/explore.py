@@ -59,7 +59,7 @@ class ExplorePage(View):
     def refresh(self) -> None:
         work = self.document.work
         assert work is not None
-        self._ranking_card.setFixedWidth(theme.scaled(290))
+        self._ranking_card.setFixedWidth(min(theme.scaled(290), self.window().width() // 4))
         dataset, spec = work.dataset, work.spec
         survey = self._survey = (
             None

@@ -163,7 +163,11 @@ class TrainingPage(View):
 
     def _last_step(self, runs: list[Shown], is_live: bool) -> int | None:
         """Beside a sweep's short runs alone, the steps are theirs."""
-        is_sweep = not is_live and len(runs) > 1 and all(run.verdict for run in self.runs.overlaid)
+        is_sweep = (
+            not is_live
+            and len(runs) > 1
+            and all(run.verdict or run.result is self.document.result for run in self.runs.overlaid)
+        )
         return max(run.trace.states[-1].step for run in runs[1:]) if is_sweep else None
 
     def _show_rows(self, scene: Scene, state: State) -> None:

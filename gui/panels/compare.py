@@ -29,7 +29,7 @@ class ComparePanel(View):
         )
         self.plot = ChartView("Curves of the models")
         self.kind = Picker(
-            "Which curve", self.refresh_if_visible, [Option(key, kind.title) for key, kind in CURVE_KINDS.items()], 12
+            "Which curve", self.refresh_if_visible, [Option(key, kind.title) for key, kind in CURVE_KINDS.items()], 9
         )
         self.pin = button("Pin this model", document.pin_current, "primary")
         self.unpin = button("Unpin", role="menu")
@@ -97,5 +97,5 @@ class ComparePanel(View):
             for at, pin in enumerate(shown)
             if is_validated_alike(pin, shown[-1]) and label in pin.evaluation.shown.tables
         ]
-        self._cards[1].subtitle.setText(f"{label} · {performance.words}")
+        self._cards[1].subtitle.setText(f"{performance.words} · {shown[-1].result.spec.target} = {label}")
         return ranking_chart(CURVE_KINDS[self.kind.value], curves, None)

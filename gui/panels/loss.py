@@ -38,7 +38,7 @@ class LossPanel(View):
         for each in (self.plot, self.path_plot):
             self._stack.addWidget(each)
         kinds = [Option(0, "Path"), Option(1, "Validated loss"), Option(None, "Loss by step")]
-        self._kind = Picker("Which plot of the penalised fit", self.refresh_if_visible, kinds, 10)
+        self._kind = Picker("Which plot of the penalised fit", self.refresh_if_visible, kinds, 7)
         self.panel = self.card(
             "Loss", self._stack, lambda: (self.plot if self.plot.isVisible() else self.path_plot).chart, self._kind
         )
@@ -105,7 +105,7 @@ class LossPanel(View):
         path = self.ask(TRACING, key, lambda: result.fit.path or trace_path(result.fit.problem, result.spec))
         strength = self._strength()
         if self.memo.is_new("path", key, path is None, strength, self._kind.value, self.waiting_words(TRACING)):
-            self.panel.subtitle.setText(f"strength {figure(strength, 3)}")
+            self.panel.subtitle.setText(f"λ {figure(strength, 3)}")
             if path is None:
                 self.path_plot.say(self.waiting_words(TRACING))
             else:

@@ -42,6 +42,10 @@ class OddsPanel(View):
         self.panel = self.card("Odds ratios", self._stack, self._shown, self.every_pair, self.kind, has_buttons=True)
         self.setLayout(column(self.panel))
 
+    def forget(self) -> None:
+        super().forget()
+        self.kind.put("table")
+
     def _shown(self) -> Table | Chart | None:
         if self.document.inference is None or self.document.inference.profiles is None:
             return None

@@ -105,7 +105,7 @@ class RunList(View):
 
     @property
     def overlaid(self) -> list[Run]:
-        return [run for run in self._comparable() if run not in self._hidden]
+        return [run for run in self._comparable() if run not in self._hidden or run.result is self.document.result]
 
     def _chosen(self) -> Run | None:
         chosen = self.table.current_row

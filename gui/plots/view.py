@@ -130,7 +130,7 @@ class ChartView(pg.PlotWidget):
         painter.fillRect(self.viewport().rect(), theme.current().colour("surface"))
         if self._frame:
             paint_chart(painter, self._frame, theme.current(), self._is_item)
-            if self.hasFocus() and self.handle is None and self._chart.marks:
+            if self.hasFocus() and self._chart.marks:
                 painter.setPen(theme.current().colour("accent", 0.5))
                 painter.drawRect(self._frame.box)
         painter.restore()

@@ -25,7 +25,7 @@ class MoreOptions(View):
         self.settings = settings = Settings(document)
         self.weights = Picker("Count column", partial(self._count_by, "weights"), width=4)
         self.trials = Picker("Trials column", partial(self._count_by, "trials"), width=4)
-        self.ordered = Check("The classes are ordered", self._set_ordered)
+        self.ordered = Check("Ordered classes", self._set_ordered)
         self.reorder = button("Order…", self._ask_order, "link")
         self.add_interaction = button("Add an interaction…", self._ask_interaction, "link")
         self._interactions = column(spacing=0)

@@ -21,7 +21,7 @@ BY_COLUMN: dict[Scheme, tuple[str, str]] = {
 
 
 def _candidates(dataset: Dataset, spec: Spec, scheme: Scheme) -> list[Column]:
-    """The likeliest first: dates for a hold-out by date, and columns that are not features."""
+    """The likeliest first: dates for a hold-out by date, otherwise categories, and columns that are not features."""
 
     def suits(each: Column) -> bool:
         if scheme == "holdout_after":
@@ -31,9 +31,8 @@ def _candidates(dataset: Dataset, spec: Spec, scheme: Scheme) -> list[Column]:
     found = [
         each for each in dataset.columns if each.name not in (spec.target, spec.weights, spec.trials) and suits(each)
     ]
-    return sorted(
-        found, key=lambda each: (each.kind != "date" and scheme == "holdout_after", each.name in spec.features)
-    )
+    usual = "date" if scheme == "holdout_after" else "category"
+    return sorted(found, key=lambda each: (each.kind != usual, each.name in spec.features))
 
 
 class ValidationChoice(View):

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
-from engine.analysis import train
+import numpy as np
+
 from engine.evaluation.goals import Decision
+from engine.model.spec import Validation
 from engine.work import Work
 from tests.engine.model.tables import dataset_of, mixed
 
@@ -12,12 +14,16 @@ def work_on(target, **columns):
     return Work.on(dataset_of(mixed().assign(**columns))).with_target(target)
 
 
-def test_an_order_comes_back_unless_a_penalty_now_rules_it_out():
-    work = work_on("g")
-    away = work.with_spec(replace(work.spec, ordered=("c", "a", "b"))).with_target("y")
-    assert away.with_target("g").spec.ordered == ("c", "a", "b")
-    back = away.with_spec(replace(away.spec, penalty="lasso", strength=0.01)).with_target("g")
-    assert train(back.dataset, back.spec).model.kind == "multinomial"
+def test_the_whole_model_comes_back():
+    work = work_on("y", part=np.arange(400) % 4).with_validation(Validation("holdout_where", column="part", value="3"))
+    work = work.with_spec(replace(work.spec, splines=("x",), interactions=(("z", "g"),)))
+    for name in ("x", "g", "part"):
+        assert work.with_target(name).with_target("z").with_target("y") == work
+
+
+def test_a_new_target_keeps_the_features_that_were_passed_on_the_way():
+    work = work_on("y", other=np.arange(400) % 2).with_ticked({"z"}, False)
+    assert work.with_target("g").with_target("other").spec.features == ("x", "g")
 
 
 def test_an_event_rate_is_never_given_to_another_event():

@@ -6,7 +6,7 @@ from engine.analysis import validate
 from engine.base.errors import InputError
 from engine.model.spec import Validation
 from engine.model.splits import fold_weights
-from tests.engine.model.tables import assert_agrees, matrix, mixed, noise, oracle, trained
+from tests.engine.model.tables import assert_agrees, matrix, mixed, noise, notices, oracle, trained
 
 
 def folds_of(result):
@@ -86,3 +86,11 @@ def test_noise_looks_useful_in_training_only():
     evaluation = validate(trained(noise(600, 50)))
     assert evaluation.training.summaries["1"].auc > 0.62
     assert evaluation.validated.summaries["1"].auc == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_hold_out_names_the_level_that_it_cannot_score_and_says_when_it_is_tiny():
+    frame = mixed().assign(part=lambda f: 1 * (f.index < 4))
+    frame.loc[0, "g"] = "new"
+    found = notices(validate(trained(frame, validation=Validation("holdout_where", column="part", value="1"))))
+    assert "lack g = new" in found["rows_unscored"].message
+    assert "too few" in found["small_holdout"].message
