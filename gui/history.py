@@ -2,49 +2,38 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtCore import QObject, Signal
 
 from engine.base.errors import InputError
 from engine.work import Work
 from gui.jobs import Jobs
-from gui.widgets.guard import guarded
 
 Change = Callable[[Work], Work]
 UNDO_STEPS = 200
 EDITING = "edit"
 
 
-@guarded
-class _Edit(QUndoCommand):
-    def __init__(self, text: str, before: Work, after: Work, gesture: object, put: Callable[[Work], None]) -> None:
-        super().__init__(text.replace("\n", " "))
-        self.before, self.after, self.gesture, self._put = before, after, gesture, put
-
-    def redo(self) -> None:
-        self._put(self.after)
-
-    def undo(self) -> None:
-        self._put(self.before)
-
-    def id(self) -> int:
-        return -1 if self.gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other.gesture is not self.gesture:
-            return False
-        self.after = other.after
-        return True
+@dataclass(frozen=True)
+class _Edit:
+    text: str
+    before: Work
+    after: Work
+    gesture: object
 
 
-class History(QUndoStack):
+class History(QObject):
+    """Not a QUndoStack: PySide never frees a merged or overwritten command, and each would keep its whole table."""
+
     moved = Signal()
     """The work is another, or an edit has come to nothing."""
     refused = Signal(str)
 
     def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs, undoLimit=UNDO_STEPS)
+        super().__init__(jobs)
+        self.done: deque[_Edit] = deque(maxlen=UNDO_STEPS)
+        self.undone: list[_Edit] = []
         self._jobs = jobs
         self._waiting: deque[tuple[str, Change]] = deque()
         self.work: Work | None = None
@@ -55,7 +44,8 @@ class History(QUndoStack):
 
     def start_from(self, work: Work) -> None:
         self.drop_waiting()
-        self.clear()
+        self.done.clear()
+        self.undone.clear()
         self.work = work
 
     def apply(self, text: str, change: Change, gesture: object) -> None:
@@ -79,8 +69,14 @@ class History(QUndoStack):
         if self._waiting:
             self.drop_waiting()
             self.moved.emit()
-        else:
-            self.undo()
+        elif self.done:
+            self.undone.append(self.done.pop())
+            self._put(self.undone[-1].before)
+
+    def step_forward(self) -> None:
+        if self.undone:
+            self.done.append(self.undone.pop())
+            self._put(self.done[-1].after)
 
     def _start_next(self) -> None:
         (text, change), base = self._waiting[0], self.work
@@ -103,8 +99,12 @@ class History(QUndoStack):
         assert self.work is not None
         if work == self.work:
             self.moved.emit()
-        else:
-            self.push(_Edit(text, self.work, work, gesture, self._put))
+            return
+        goes_on = gesture is not None and self.done and self.done[-1].gesture is gesture
+        before = self.done.pop().before if goes_on else self.work
+        self.done.append(_Edit(" ".join(text.split()), before, work, gesture))
+        self.undone.clear()
+        self._put(work)
 
     def _put(self, work: Work) -> None:
         self.work = work

@@ -90,18 +90,19 @@ class Menus:
     def _edit(self, menu: QMenu) -> None:
         history = self._window.document.history
         undo = self._add(menu, "&Undo", history.step_back, Key.Undo)
-        redo = self._add(menu, "&Redo", history.redo, "Ctrl+Shift+Z Ctrl+Y")
+        redo = self._add(menu, "&Redo", history.step_forward, "Ctrl+Shift+Z Ctrl+Y")
 
         def name_them() -> None:
-            undo.setText(f"&Undo {literal(history.undoText()[:60])}")
-            redo.setText(f"&Redo {literal(history.redoText()[:60])}")
+            for action, verb, edits in ((undo, "&Undo", history.done), (redo, "&Redo", history.undone)):
+                action.setText(f"{verb} {literal(edits[-1].text[:60])}" if edits else verb)
+
+        def enable_them() -> None:
+            undo.setEnabled(bool(history.done) or history.is_busy)
+            redo.setEnabled(bool(history.undone))
 
         menu.aboutToShow.connect(name_them)
-        redo.setEnabled(False)
-        history.canRedoChanged.connect(redo.setEnabled)
-        undo.setEnabled(False)
-        self._window.document.changed.connect(lambda: undo.setEnabled(history.canUndo() or history.is_busy))
-        history.canUndoChanged.connect(undo.setEnabled)
+        self._window.document.changed.connect(enable_them)
+        enable_them()
         menu.addSeparator()
         self._add(menu, "&Paste a table", self._window.session.paste, Key.Paste)
 

@@ -92,11 +92,11 @@ def test_an_ordered_target(fitted):
 
 def test_the_strength_of_a_penalty_is_dragged(fitted):
     fitted.pick(fitted.option("penalty"), "Ridge")
-    steps = fitted.document.history.count()
+    steps = len(fitted.document.history.done)
     fitted.drag(fitted.page("Model").loss.path_plot, [(0, 0), (-0.5, 0), (-1, 0)])
     strength, frame = fitted.document.fresh_result.spec.strength, tables.clinic()
     assert strength == pytest.approx(0.1, rel=0.1)
-    assert fitted.document.history.count() == steps + 1
+    assert len(fitted.document.history.done) == steps + 1
     terms = np.column_stack([frame.age, frame.dose, frame.ward == "North", frame.ward == "West"])
     expected = LogisticRegression(C=1 / (600 * strength), tol=1e-10).fit(
         (terms - terms.mean(0)) / terms.std(0), frame.relapse

@@ -1,8 +1,14 @@
+import gc
 import shutil
+import weakref
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 from engine.output.project import load_scorer
 from gui import preferences
 from gui.dialogs.files import Button
+from gui.pages import PAGES
 
 
 def test_a_project_opens_to_the_same_numbers_without_its_source(fitted, clinic):
@@ -101,3 +107,16 @@ def test_a_misread_file_is_opened_with_other_options_only_after_asking(fitted):
     fitted.click(fitted.dialog().confirm)
     assert len(fitted.questions) == 2
     assert fitted.document.work.table.rows == 3
+
+
+def test_a_table_is_let_go_once_another_is_opened(fitted, clinic):
+    table = weakref.ref(fitted.document.work.dataset["age"])
+    fitted.drag(fitted.named("cutoffPlot"), [(0.5, 0), (0.4, 0), (0.3, 0)])
+    fitted.keys("Ctrl+Z")
+    fitted.tick("dose")
+    for name in PAGES:
+        fitted.page(name)
+    fitted.open(clinic)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert table() is None
