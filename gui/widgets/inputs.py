@@ -26,7 +26,7 @@ from gui import theme
 from gui.widgets.guard import guarded
 from gui.widgets.text import literal, tip
 
-ARROW_AND_PADDING = 28
+ARROW_AND_PADDING = 32
 
 
 @dataclass(frozen=True)

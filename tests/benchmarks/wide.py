@@ -45,7 +45,7 @@ def timed(name, action, reading):
 def shapes(folder):
     for name, make in SHAPES.items():
         path = write_csv(make(), folder / "shape.csv")
-        reading, table = best_time(lambda: read_table(path), 1)  # noqa: B023
+        reading, table = best_time(lambda: read_table(path), 3)  # noqa: B023
         row(name, "", f"reading {reading:.2f} s")
         result = timed("  fit", lambda: analysis.train(table, spec_for(table)), reading)  # noqa: B023
         timed("  five folds", lambda: analysis.validate(result), reading)  # noqa: B023
@@ -56,7 +56,7 @@ def shapes(folder):
 
 def formats(folder):
     plain = mixed_csv(folder, 1_000_000)
-    reading, _ = best_time(lambda: read_table(plain), 1)
+    reading, _ = best_time(lambda: read_table(plain), 3)
     text = plain.read_text()
     (korean := folder / "korean.csv").write_bytes(text.replace("L", "등급").encode("cp949"))
     (german := folder / "german.csv").write_text(text.replace(",", ";").replace(".", ","))
@@ -73,7 +73,7 @@ def formats(folder):
 
 def stages(folder):
     path = mixed_csv(folder, 1_000_000)
-    reading, table = best_time(lambda: read_table(path), 1)
+    reading, table = best_time(lambda: read_table(path), 3)
     row("1,000,000 rows, 10 numbers and 8 categories", "", f"reading {reading:.2f} s")
     work = Work.on(table).with_target("y")
     result = analysis.train(table, work.spec)
