@@ -153,16 +153,16 @@ def variance_inflation(model: Model) -> Inflation:
         return {}
     slopes = effect_indices(model, range(1, len(model.centres)))
     correlation = unit_diagonal(model.covariance[np.ix_(slopes, slopes)])[0]
-    root = Curvature.of(correlation).root
+    curvature = Curvature.of(correlation)
     place = {index: at for at, index in enumerate(slopes)}
-    singles = np.einsum("ij,ij->j", root, root).tolist()
+    singles = curvature.inflation.tolist()
     inflation = {}
     for effect, terms in model.encoding.effects.items():
         own = [place[index] for index in effect_indices(model, terms)]
         if len(own) == 1:
             vif = singles[own[0]]
         else:
-            parts = correlation[np.ix_(own, own)], (columns := root[:, own]).T @ columns
+            parts = correlation[np.ix_(own, own)], (columns := curvature.root[:, own]).T @ columns
             vif = exp(float(sum(np.linalg.slogdet(part)[1] for part in parts)))
         inflation[effect] = max(vif, 1.0), len(own)
     return inflation

@@ -122,7 +122,7 @@ def bend_test(fitted: Fit, spec: Spec, name: str) -> ChiSquare | None:
 
 def _bent_terms(model: Model, name: str) -> list[int]:
     terms = model.encoding.terms
-    return [at for at, term in enumerate(terms) if name in term.features and term.parts[term.features.index(name)]]
+    return [at for at in model.encoding.holding.get(name, ()) if terms[at].parts[terms[at].features.index(name)]]
 
 
 def _tests(profiler: Profiler, left_out: list[list[int]]) -> Iterator[ChiSquare]:

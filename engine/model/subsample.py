@@ -32,8 +32,6 @@ class Sample:
     """Where every coefficient is at its start."""
     has_independent_terms: bool
     """If so, the terms are independent on all the rows too."""
-    curvature: Curvature | None = None
-    """At the origin, if it has been needed yet."""
 
     @staticmethod
     def of(likelihood: Likelihood) -> "Sample":
@@ -48,7 +46,7 @@ class Sample:
                 and curvature.is_exact
                 and curvature.inflation.sum() < MOST_INFLATION
             ):
-                return Sample(rough, origin, True, curvature)
+                return Sample(rough, replace(origin, curvature=curvature), True)
         origin = likelihood.information_at(likelihood.start())
         assert origin.information is not None
         return Sample(likelihood, origin, is_clearly_independent(origin.information))
@@ -91,8 +89,8 @@ def rough_optimum(sample: Sample) -> tuple[Floats, Curvature]:
 
     # The sample's own error is about this large, so solving it further gains nothing.
     enough = likelihood.size * likelihood.total / likelihood.design.rows / 4
-    origin = replace(sample.origin, information=None) if sample.curvature else with_prior(sample.origin)
-    cheap_steps = quasi_newton(lambda at: with_prior(likelihood.gradient_at(at)), origin, sample.curvature, CHEAP_STEPS)
+    origin = sample.origin if sample.origin.curvature else with_prior(sample.origin)
+    cheap_steps = quasi_newton(lambda at: with_prior(likelihood.gradient_at(at)), origin, None, CHEAP_STEPS)
 
     def exactly(parameters: Floats) -> Point:
         return with_prior(likelihood.information_at(parameters))
