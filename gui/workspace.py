@@ -219,7 +219,12 @@ class Workspace(View):
                 if self.notices.hasHeightForWidth()
                 else self.notices.sizeHint().height()
             )
-            self._notice_area.setFixedHeight(min(wanted, self.height() * 2 // 5))
+            most, bar = self.height() * 2 // 5, Qt.ScrollBarPolicy
+            self._notice_area.setFixedHeight(min(wanted, most))
+            # A scroll bar that once appears narrows the text, which can then wrap and keep it there.
+            self._notice_area.setVerticalScrollBarPolicy(
+                bar.ScrollBarAsNeeded if wanted > most else bar.ScrollBarAlwaysOff
+            )
 
     def resizeEvent(self, _event: object) -> None:
         self._fit_notices()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine.base.words import percent
 from engine.output.figures import classes_table, metrics_table
@@ -79,6 +79,9 @@ class EvaluatePage(View):
         if name not in self.panels:
             self.panels[name] = TABS[name](self.document)
             self._stack.addWidget(self.panels[name])
+        for title, panel in self.panels.items():  # a stack keeps room for its hidden panels too
+            policy = QSizePolicy.Policy.Preferred if title == name else QSizePolicy.Policy.Ignored
+            panel.setSizePolicy(policy, policy)
         self._stack.setCurrentWidget(self.panels[name])
         self.refresh_if_visible()
 

@@ -50,6 +50,8 @@ class ExplorePage(View):
     def forget(self) -> None:
         super().forget()
         self._survey = None
+        self.across.offer([])
+        self.up.offer([])
 
     def _tick(self, name: str, is_ticked: bool) -> None:
         self.document.edit(

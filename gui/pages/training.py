@@ -108,6 +108,8 @@ class TrainingPage(View):
     def forget(self) -> None:
         super().forget()
         self._surface = None
+        for picker in self.pickers.values():
+            picker.offer([])
 
     def _shown(self, trace: Trace, is_live: bool) -> list[Shown]:
         document = self.document

@@ -76,8 +76,8 @@ class ComparePanel(View):
             self.fits.show_table(tables[0])
             self.odds.show_table(tables[1])
             hint = (
-                ("Pin this model, then change the features to see both side by side.")
-                if (all(pin.result is current.result for pin in pins))
+                f"{'Now' if pins else 'Pin this model, then'} change the features to see both side by side."
+                if all(pin.result is current.result for pin in pins)
                 else ""
             )
             self._cards[0].footer.say(hint or " ".join(tables[0].notes))

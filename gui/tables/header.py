@@ -1,7 +1,7 @@
 """A header that paints its own text: aligned like the column, with group names spanning above."""
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.output.table import Heading
@@ -9,6 +9,7 @@ from gui import theme
 from gui.widgets.guard import guarded
 
 PADDING = 6
+WIDEST_GROUP = 300
 
 
 def alignment_of(heading: Heading) -> Qt.AlignmentFlag:
@@ -33,6 +34,14 @@ class GroupedHeader(QHeaderView):
         lines = 2 if any(heading.group for heading in self.headings) else 1
         return QSize(self.length(), lines * (self.fontMetrics().height() + 3) + 6)
 
+    def _group_font(self) -> QFont:
+        font = self.font()
+        font.setBold(True)
+        return font
+
+    def group_width(self, name: str) -> int:
+        return min(QFontMetrics(self._group_font()).horizontalAdvance(name) + 2 * PADDING, theme.scaled(WIDEST_GROUP))
+
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         if index >= len(self.headings):
             return
@@ -56,9 +65,8 @@ class GroupedHeader(QHeaderView):
             span = QRect(left, rect.top(), sum(map(self.sectionSize, members)) - PADDING - 2, line)
             painter.setPen(colours.colour("edge"))
             painter.drawLine(span.bottomLeft(), span.bottomRight())
-            font = painter.font()
-            font.setBold(True)
-            painter.setFont(font)
+            painter.setFont(self._group_font())
             painter.setPen(colours.colour("ink"))
-            painter.drawText(span, Qt.AlignmentFlag.AlignCenter, heading.group)
+            name = painter.fontMetrics().elidedText(heading.group, Qt.TextElideMode.ElideMiddle, span.width())
+            painter.drawText(span, Qt.AlignmentFlag.AlignCenter, name)
         painter.restore()

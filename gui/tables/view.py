@@ -216,6 +216,10 @@ class TableView(QTableView):
             return min(text + 11 + (16 * (heading.kind == "text") if at else marks), theme.scaled(360))
 
         self._natural = [width(*each) for each in enumerate(self.table.headings)]
+        end = 0
+        for name, count in self.table.groups:
+            start, end = end, end + count
+            self._natural[start] += max(self._header.group_width(name) - sum(self._natural[start:end]), 0)
         self._spread()
         self.updateGeometries()
 

@@ -18,7 +18,7 @@ from gui.samples import WINE
 from gui.widgets.enlarging import toggle_enlarged
 from resources import MANUAL
 from tests.gui import tables
-from tests.gui.user import LEFT
+from tests.gui.user import LEFT, breathe
 
 
 def test_f1_opens_the_manual_at_the_current_page(fitted):
@@ -199,6 +199,37 @@ def test_a_goals_cutoff_as_printed_makes_the_same_calls(fitted):
 
 
 def test_nothing_of_the_last_file_stays_on_a_hidden_page(fitted):
+    pickers = fitted.page("Explore").across, *fitted.page("Training").pickers.values()
     page = fitted.page("Evaluate")
     fitted.command(WINE.title)
+    assert not any(picker.count() for picker in pickers)
     assert not page.metrics.table.rows and not page.cutoff.matrix.rowCount()
+
+
+def test_a_notice_that_just_fits_its_line_hides_no_other(user):
+    frame = tables.clinic(40).assign(years=lambda f: f.age + f.index % 2)
+    user.open(tables.write(frame, user.folder / "few.csv"), "relapse")
+    notices = user.window.workspace.notices
+    assert len(notices.shown) == 2
+    label = notices.shown[0].label
+    spare = label.width() - label.fontMetrics().horizontalAdvance(label.text())
+    user.window.resize(user.window.width() - spare + 4, 768)
+    user.page("Explore")
+    user.page("Model")
+    breathe(50)
+    assert notices.visibleRegion().boundingRect().height() == notices.height()
+
+
+def test_compared_models_keep_their_headings_whole_and_leave_no_room_taken(user):
+    frame = tables.clinic().assign(ward=lambda f: f.ward + " wing")
+    user.open(tables.write(frame, user.folder / "wards.csv"), "ward")
+    user.keys("Ctrl+P")
+    page = user.page("Evaluate")
+    width = page.metrics.width()
+    user.tab(page.tabs, 5)
+    odds = page.panels["Compare models"].odds
+    for at in range(2, len(odds.table.headings), 2):
+        needed = odds.horizontalHeader().group_width(odds.table.headings[at].group)
+        assert odds.columnWidth(at) + odds.columnWidth(at + 1) >= needed > 200
+    user.tab(page.tabs, 0)
+    user.until(lambda: page.metrics.width() == width)
